@@ -1,0 +1,1 @@
+"""Confirms verdicts into alarms."""

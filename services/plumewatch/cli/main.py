@@ -1,0 +1,31 @@
+"""The `plumewatch` command.
+
+Each command imports its heavy libraries when it runs, so that none pays for another's.
+"""
+
+import typer
+
+from plumewatch.cli.options import complain
+from plumewatch.cli.train import train
+from plumewatch.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def plumewatch() -> None:
+    """Wildfire detection for camera networks and aerial images."""
+
+
+app.command(
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+)(train)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        complain(str(error))
+        raise SystemExit(1) from None

@@ -1,0 +1,1 @@
+"""Segments fire and smoke in large images."""

@@ -1,0 +1,1 @@
+"""Judges keyframes: candidates, tubes and verdicts."""

@@ -1,0 +1,1 @@
+"""The YOLOv3 candidate detector."""

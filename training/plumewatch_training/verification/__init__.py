@@ -1,0 +1,1 @@
+"""The tube encoder and its LSTMs."""
