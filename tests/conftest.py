@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Labelled real footage, which is not part of the repository."""
+    if "PLUMEWATCH_TEST_DATA" not in os.environ:
+        pytest.skip("set PLUMEWATCH_TEST_DATA to a folder of labelled footage")
+    return Path(os.environ["PLUMEWATCH_TEST_DATA"]).resolve()
