@@ -1,0 +1,163 @@
+"""Confirms one view's verdicts into fires. The same verdicts always give the same fires."""
+
+import math
+from collections import deque
+from dataclasses import dataclass, field
+
+from plumewatch.inference.bundle import Bundle
+from plumewatch.v1.events_pb2 import KIND_FIRE, VerdictEvent
+from plumewatch.vision.arrays import Box
+from plumewatch.vision.boxes import area, grown, intersection, longer_side, overlap
+
+# Verdicts further apart than this are not "in a row".
+_LONGEST_GAP_S = 20 * 60
+# A fire claims the places where it was seen this recently, and its origin.
+_TRAIL_S = 15 * 60
+FORGOTTEN_AFTER_S = 60 * 60
+# A camera that moves this soon after seeing a fire is taken to be following it.
+_FOLLOWED_S = 30
+
+
+@dataclass(frozen=True)
+class Rule:
+    in_a_row: int
+    """How many verdicts in a row must show something at one place."""
+    alarm: float
+    """The mean score that those must reach."""
+    alarm_without_past: float
+    """The same, while the view has under a minute of history."""
+    alarm_alone: float
+    """The score that one verdict must reach, in a source too short to confirm it."""
+    follow: float
+    """The score that keeps a known fire alive."""
+    use_verifier: bool = True
+
+    @classmethod
+    def of(cls, bundle: Bundle, name: str = "rule") -> "Rule":
+        return cls(**bundle.thresholds("detection")[name])
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    verdict: VerdictEvent = field(repr=False)
+    box_xyxy: Box
+    kind: str
+    """`smoke` or `fire`."""
+    score: float
+
+    @property
+    def time_s(self) -> float:
+        return self.verdict.keyframe.picture.time_s
+
+
+@dataclass(eq=False)
+class Fire:
+    id: str
+    first: Sighting
+    """The sighting that raised the alarm."""
+    latest: Sighting
+    trail: list[Sighting] = field(repr=False)
+    """Its origin, then its recent sightings."""
+
+
+class Confirmer:
+    def __init__(self, rule: Rule) -> None:
+        self._rule = rule
+        self._recent: deque[list[Sighting]] = deque(maxlen=rule.in_a_row)
+        self._last_s = -math.inf
+        self.fires: list[Fire] = []
+        """Those still being followed. Each one's `latest` changes as the plume does."""
+
+    def add(self, verdict: VerdictEvent) -> list[Fire]:
+        """Take the next verdict in capture order, and return the fires that it confirms."""
+        now_s = verdict.keyframe.picture.time_s
+        if now_s <= self._last_s:
+            return []
+        if now_s - self._last_s > _LONGEST_GAP_S:
+            self._recent.clear()
+        sightings = self._sightings(verdict)
+        self._recent.append(sightings)
+        self.fires = [f for f in self.fires if now_s - f.latest.time_s <= FORGOTTEN_AFTER_S]
+        if verdict.keyframe.moved:
+            self._relocate(sightings)
+        self._last_s = now_s
+        has_past = len(verdict.keyframe.history) > 1
+        needed = self._rule.alarm if has_past else self._rule.alarm_without_past
+        return self._raise(sightings, [s for s in sightings if self._run_score(s) >= needed])
+
+    def finish(self) -> list[Fire]:
+        """At the end of a source too short to confirm anything, the fires that are plain enough."""
+        if len(self._recent) == self._rule.in_a_row:
+            return []
+        sightings = [sighting for verdict in self._recent for sighting in verdict]
+        return self._raise(sightings, [s for s in sightings if s.score >= self._rule.alarm_alone])
+
+    def _sightings(self, verdict: VerdictEvent) -> list[Sighting]:
+        sightings = []
+        for candidate in verdict.candidates:
+            score, box = candidate.detector_score, candidate.box
+            if self._rule.use_verifier:
+                score = math.sqrt(score * candidate.verifier_score)
+            kind = "fire" if candidate.kind == KIND_FIRE else "smoke"
+            sightings.append(Sighting(verdict, (box.x1, box.y1, box.x2, box.y2), kind, score))
+        return sorted(sightings, key=lambda sighting: -sighting.score)
+
+    def _run_score(self, sighting: Sighting) -> float:
+        """The mean score at its place over the last verdicts, or 0 if any of them saw nothing."""
+        # In video from a moving camera, the plume is only roughly where it was.
+        is_same = _touches if sighting.verdict.keyframe.moved else _coincides
+        earlier = [
+            max((other.score for other in verdict if is_same(sighting, other)), default=0)
+            for verdict in list(self._recent)[:-1]
+        ]
+        scores = [*earlier, sighting.score]
+        return (
+            sum(scores) / len(scores) if len(scores) == self._rule.in_a_row and all(scores) else 0
+        )
+
+    def _raise(self, sightings: list[Sighting], confirmed: list[Sighting]) -> list[Fire]:
+        unclaimed = [s for s in sightings if s.score >= self._rule.follow or s in confirmed]
+        for fire in self.fires:
+            _claim(fire, unclaimed)
+        raised: list[Fire] = []
+        for sighting in confirmed:
+            if sighting in unclaimed:
+                name = f"{sighting.verdict.keyframe.id}-{len(raised)}"
+                raised.append(Fire(name, sighting, sighting, [sighting]))
+                _claim(raised[-1], unclaimed)
+        self.fires += raised
+        return raised
+
+    def _relocate(self, sightings: list[Sighting]) -> None:
+        """Old places mean nothing after a move, and must not hide a new fire that lands on one."""
+        self.fires = [f for f in self.fires if self._last_s - f.latest.time_s <= _FOLLOWED_S]
+        strong = [sighting for sighting in sightings if sighting.score >= self._rule.follow]
+        for fire in self.fires:
+            fire.trail = [fire.latest, *strong[:1]]
+
+
+def _claim(fire: Fire, unclaimed: list[Sighting]) -> None:
+    """Move into the fire every sighting that touches it, directly or through another."""
+    claimed: list[Sighting] = []
+    while parts := [
+        s for s in unclaimed if any(_touches(s, part) for part in fire.trail + claimed)
+    ]:
+        claimed += parts
+        unclaimed[:] = [sighting for sighting in unclaimed if sighting not in parts]
+    if claimed:
+        fire.latest = max(claimed, key=lambda sighting: sighting.score)
+        recent = [part for part in fire.trail[1:] if fire.latest.time_s - part.time_s <= _TRAIL_S]
+        fire.trail = [fire.trail[0], *recent, *claimed]
+
+
+def _coincides(a: Sighting, b: Sighting) -> bool:
+    slack = 0.005 * a.verdict.width
+    return overlap(grown(a.box_xyxy, slack), grown(b.box_xyxy, slack)) > 0.25
+
+
+def _touches(a: Sighting, b: Sighting) -> bool:
+    """Smoke drifts and breaks up, and the larger the plume, the wider its gaps."""
+    width = max(a.verdict.width, a.verdict.height)
+    side = max(longer_side(a.box_xyxy), longer_side(b.box_xyxy))
+    gap = min(0.03 * width + 0.5 * side, 0.2 * width)
+    return area(intersection(grown(a.box_xyxy, gap), b.box_xyxy)) > 0

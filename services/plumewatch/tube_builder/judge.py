@@ -1,0 +1,111 @@
+"""Turns a keyframe into a verdict: candidates, their tubes, and the verifier's scores."""
+
+from contextlib import suppress
+from statistics import fmean
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from plumewatch.inference.bundle import Bundle
+from plumewatch.inference.contract import Inference
+from plumewatch.media.pictures import decode_lead_in, decode_picture
+from plumewatch.runtime.store import MediaStore
+from plumewatch.tube_builder.detector import Detection, detector_size, find_candidates
+from plumewatch.tube_builder.verifier import STUDENT, score_tubes
+from plumewatch.v1 import events_pb2
+from plumewatch.v1.events_pb2 import KIND_FIRE, KIND_SMOKE, KeyframeEvent, VerdictEvent
+from plumewatch.vision.arrays import Array, Image
+from plumewatch.vision.background import fit_background, median_of_three, pick_background
+from plumewatch.vision.boxes import longer_side, scaled
+from plumewatch.vision.resizing import resize, size_of
+from plumewatch.vision.tubes import cut_tube
+
+_CACHE_BYTES = 128 * 2**20
+# A plume under this share of the frame is distant, and shows no motion in three seconds.
+_NEAR = 0.15
+
+
+class Judge:
+    """Holds nothing but a cache, so any judge gives the same verdict on an event."""
+
+    def __init__(
+        self, inference: Inference, store: MediaStore, bundle: Bundle, lstm: str = STUDENT
+    ) -> None:
+        self._inference = inference
+        self._store = store
+        self._lstm = lstm
+        self._version = bundle.version
+        self._threshold = bundle.thresholds("detection")["candidate"]
+        self._cache: LRUCache[object, Image] = LRUCache(_CACHE_BYTES, lambda image: image.nbytes)
+        self._lock = Lock()
+        self._picture = cached(self._cache, lambda key: key, self._lock)(self._load_picture)
+        self._median = cached(self._cache, lambda keys: keys, self._lock)(self._load_median)
+
+    def judge(self, event: KeyframeEvent) -> VerdictEvent:
+        full = decode_picture(self._store.get(event.picture.key))
+        width, height = size_of(full)
+        image = _for_detector(full)
+        with self._lock:
+            self._cache[event.picture.key] = image
+        verdict = VerdictEvent(
+            keyframe=event, width=width, height=height, model_version=self._version
+        )
+        background = self._background(event, image)
+        detections = find_candidates(self._inference, image, background, self._threshold)
+        for detection, tubes in zip(detections, self._tubes(event, image, detections), strict=True):
+            x1, y1, x2, y2 = scaled(
+                detection.box_xyxy, width / image.shape[1], height / image.shape[0]
+            )
+            verdict.candidates.add(
+                box=events_pb2.Box(x1=x1, y1=y1, x2=x2, y2=y2),
+                kind=KIND_FIRE if detection.is_flame else KIND_SMOKE,
+                detector_score=detection.score,
+                verifier_score=fmean(score_tubes(self._inference, tubes, self._lstm)),
+            )
+        return verdict
+
+    def _background(self, event: KeyframeEvent, image: Image) -> Image | None:
+        picks = pick_background([past.time_s for past in event.history], event.picture.time_s)
+        with suppress(FileNotFoundError):  # an expired past must not stop the present being judged
+            if picks:
+                median = self._median(tuple(event.history[pick].key for pick in picks))
+                return fit_background(median, image)
+        return None
+
+    def _tubes(
+        self, event: KeyframeEvent, image: Image, found: list[Detection]
+    ) -> list[list[Array]]:
+        """The slow tube, the fast tube or both, for each candidate."""
+        if not found:
+            return []
+        slow = []
+        for past in event.history:
+            with suppress(FileNotFoundError):
+                slow.append(self._picture(past.key))
+        has_minutes = len(slow) > 1
+        slow.append(image)
+
+        fast: list[Image] = []
+        tubes = []
+        for detection in found:
+            is_near = longer_side(detection.box_xyxy) >= _NEAR * max(size_of(image))
+            cadences = [slow]
+            if event.lead_in_key and is_near:
+                fast = fast or self._lead_in(event, image)
+                cadences = [slow, fast] if has_minutes else [fast]
+            tubes.append([cut_tube(frames, detection.box_xyxy) for frames in cadences])
+        return tubes
+
+    def _lead_in(self, event: KeyframeEvent, image: Image) -> list[Image]:
+        frames = decode_lead_in(self._store.get(event.lead_in_key))
+        return [resize(frame, size_of(image)) for frame in frames] or [image]
+
+    def _load_picture(self, key: str) -> Image:
+        return _for_detector(decode_picture(self._store.get(key)))
+
+    def _load_median(self, keys: tuple[str, ...]) -> Image:
+        return median_of_three(*map(self._picture, keys))
+
+
+def _for_detector(image: Image) -> Image:
+    return resize(image, detector_size(size_of(image)))

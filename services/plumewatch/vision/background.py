@@ -1,0 +1,46 @@
+"""A view's own past, against which faint new smoke stands out."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from plumewatch.vision.arrays import Image
+from plumewatch.vision.registration import find_shift, match_exposure, translate
+from plumewatch.vision.resizing import resize_to_width
+
+_AGES_S = (540, 420, 300)
+_REFRESH_S = 180
+_LEAST_AGE_S = 25
+_SHIFT_WIDTH = 320
+# A smaller shift is within the error of measuring it, and correcting it would only blur.
+_LEAST_SHIFT = 0.25
+
+
+def pick_background(times_s: Sequence[float], now_s: float) -> list[int]:
+    """Which earlier pictures make the background: three of 5 to 12 minutes ago, or the oldest.
+
+    The choice holds for three minutes at a time, so that their median can be cached.
+    """
+    usable = [index for index, time_s in enumerate(times_s) if now_s - time_s >= _LEAST_AGE_S]
+    if not usable:
+        return []
+    anchor_s = now_s - now_s % _REFRESH_S
+    return [min(usable, key=lambda i: abs(anchor_s - age_s - times_s[i])) for age_s in _AGES_S]
+
+
+def median_of_three(a: Image, b: Image, c: Image) -> Image:
+    return np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
+
+
+def fit_background(background: Image, image: Image) -> Image:
+    """The background as the camera would take it now: same aim, same exposure."""
+    shift = find_shift(*(_small_grey(picture) for picture in (background, image)))
+    if shift and max(map(abs, shift)) >= _LEAST_SHIFT:
+        scale = image.shape[1] / _SHIFT_WIDTH
+        background = translate(background, shift[0] * scale, shift[1] * scale)
+    return match_exposure(background, image)
+
+
+def _small_grey(image: Image) -> Image:
+    return resize_to_width(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), _SHIFT_WIDTH)
