@@ -1,7 +1,13 @@
-"""What every source yields."""
+"""What every source is, and what it yields."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from threading import Event
+from typing import Self, TypeAlias
+
+Report: TypeAlias = Callable[[str], None]
+"""Hears of problems that do not stop a source."""
 
 
 @dataclass(frozen=True)
@@ -15,3 +21,39 @@ class Frame:
     """For `decode_picture`."""
     lead_in: Callable[[], bytes] | None = None
     """Video only: packs the 3 s that end with this frame, for `decode_lead_in`."""
+
+
+class Source(ABC):
+    """Frames in time order. Iterate once, inside `with`."""
+
+    live = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        """As the user gave it, less any password."""
+        self.duration_s: float | None = None
+        self.notes: list[str] = []
+        """What was assumed about the input."""
+        self._stopped = Event()
+
+    @abstractmethod
+    def _frames(self) -> Iterator[Frame]: ...
+
+    def __iter__(self) -> Iterator[Frame]:
+        for frame in self._frames():
+            if self._stopped.is_set():
+                return
+            yield frame
+
+    def stop(self) -> None:
+        """Ends the iteration. Any thread may call it."""
+        self._stopped.set()
+
+    def close(self) -> None:
+        self.stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

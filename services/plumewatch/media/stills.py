@@ -1,9 +1,11 @@
 """Still images, recognised by their content and turned upright."""
 
 import io
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -16,6 +18,9 @@ from plumewatch.vision.arrays import Array, Image
 
 MAX_PIXELS = 210_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP")
+_SIGNATURE = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0{4}", re.DOTALL
+)
 _STRIP_ROWS = 256
 _HEIF_BRANDS = (b"heic", b"heix", b"mif1", b"avif")
 
@@ -43,17 +48,23 @@ def decode_still(data: bytes) -> Image:
 
 
 @contextmanager
-def open_still(data: bytes) -> Iterator[ImageFile]:
+def open_still(data: bytes | BinaryIO) -> Iterator[ImageFile]:
     """Reads the header only. Damage that comes to light inside the block is an InputError."""
+    file = io.BytesIO(data) if isinstance(data, bytes) else data
+    head = file.read(512)
     try:
-        with PIL.Image.open(io.BytesIO(data), formats=FORMATS) as still:
+        with PIL.Image.open(file, formats=FORMATS) as still:
             check_size(*still.size)
             yield still
     except PIL.UnidentifiedImageError:
-        cause = describe_unusable(data) or "not a JPEG, PNG, WebP, TIFF or BMP image, or cut short"
+        cause = describe_unusable(head) or "not a JPEG, PNG, WebP, TIFF or BMP image, or cut short"
         raise InputError(cause) from None
     except (OSError, SyntaxError, ValueError, EOFError, struct.error, cv2.error) as error:
         raise InputError(f"the image is damaged or cut short ({error})") from None
+
+
+def looks_like_still(head: bytes) -> bool:
+    return _SIGNATURE.match(head) is not None
 
 
 def check_size(width: int, height: int, limit: int = MAX_PIXELS) -> None:
