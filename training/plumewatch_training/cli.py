@@ -2,9 +2,18 @@
 
 import typer
 
+from plumewatch_training.detection.command import detector
+from plumewatch_training.verification.encoder_command import encoder
+from plumewatch_training.verification.lstm_command import lstm
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 @app.callback()
 def train() -> None:
     """Train a network from labelled footage, and export it into a model repository."""
+
+
+app.command()(detector)
+app.command()(encoder)
+app.command()(lstm)

@@ -13,6 +13,7 @@ Runs = Annotated[Path, typer.Option(help="Checkpoints go here, and a run resumes
 Steps = Annotated[int, typer.Option(min=1, help="Training steps.")]
 Seed = Annotated[int, typer.Option(min=0)]
 Device = Annotated[str, typer.Option(help="cpu or cuda.")]
+Pretrained = Annotated[bool, typer.Option(help="Start from ImageNet weights, from the model hub.")]
 
 MODELS = Path("model_repository")
 RUNS = Path("runs")

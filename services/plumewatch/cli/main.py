@@ -5,6 +5,8 @@ Each command imports its heavy libraries when it runs, so that none pays for ano
 
 import typer
 
+from plumewatch.cli.detect import detect
+from plumewatch.cli.evaluate import evaluate
 from plumewatch.cli.options import complain
 from plumewatch.cli.train import train
 from plumewatch.errors import InputError
@@ -17,6 +19,8 @@ def plumewatch() -> None:
     """Wildfire detection for camera networks and aerial images."""
 
 
+app.command()(detect)
+app.command()(evaluate)
 app.command(
     add_help_option=False,
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},

@@ -1,0 +1,45 @@
+"""`plumewatch detect`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plumewatch.cli.options import Models
+from plumewatch.inference.bundle import SHIPPED, Bundle
+
+
+def detect(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="A video file, a folder of stills, one still, or a camera URL.",
+        ),
+    ],
+    interval: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="Time between a folder's stills, or between a camera's snapshots.",
+            show_default="the stills' own times; 30 for a camera",
+        ),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print one line of JSON for each alarm, and no more.")
+    ] = False,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", file_okay=False, help="Save each alarm's frame and looping crop here."
+        ),
+    ] = None,
+    models: Models = SHIPPED,
+) -> None:
+    """Raise one alarm for each fire that a camera sees."""
+    if interval is not None and not 0 < interval < float("inf"):
+        raise typer.BadParameter("must be a number of seconds above 0", param_hint="--interval")
+    from plumewatch.cli.detect_run import DetectRun
+
+    if not DetectRun(Bundle(models), interval, as_json, out).run(sources):
+        raise typer.Exit(1)

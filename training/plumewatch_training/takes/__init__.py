@@ -1,0 +1,1 @@
+"""Varied training samples, made from a little real footage."""

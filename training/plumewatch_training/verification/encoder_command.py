@@ -1,0 +1,117 @@
+"""`plumewatch train encoder`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+import torch
+import typer
+from numpy.random import Generator
+from torch import Tensor
+from torch.nn import functional
+
+from plumewatch.evaluation.counts import Counts
+from plumewatch.inference.bundle import Bundle
+from plumewatch.inference.embedded import OnnxInference
+from plumewatch.tube_builder.verifier import ENCODER
+from plumewatch.vision.arrays import Array
+from plumewatch.vision.resizing import resize
+from plumewatch.vision.tubes import CROP_SIZE, REFERENCE_LAG, encoder_inputs
+from plumewatch_training import options
+from plumewatch_training.cards import write_card
+from plumewatch_training.export import export
+from plumewatch_training.footage import Footage, load_footage
+from plumewatch_training.loop import Run, fit
+from plumewatch_training.takes.studio import Studio
+from plumewatch_training.takes.take import log_uniform
+from plumewatch_training.verification import mining
+from plumewatch_training.verification.networks import Encoder
+
+_BATCH = 64
+_SUMMARY = """MobileNetV4 conv small, from timm's ImageNet weights, and one layer of 1024. It takes a
+96 px crop and the same place five steps earlier, and gives the features that the LSTMs read. It is
+fine-tuned to tell wildfire from the detector's other candidates."""
+
+
+def encoder(
+    data: options.Data,
+    models: options.Models = options.MODELS,
+    runs: options.Runs = options.RUNS,
+    steps: options.Steps = 4000,
+    crops: Annotated[int, typer.Option(min=40, help="How many candidates to learn from.")] = 40000,
+    seed: options.Seed = 0,
+    device: options.Device = "cpu",
+    pretrained: options.Pretrained = True,
+) -> None:
+    """Fine-tune the tube encoder on the detector's candidates. Train the LSTMs again after it."""
+    footage = load_footage(data, "train")
+    inference = OnnxInference(Bundle(models))
+    pairs, labels = _mine_pairs(footage, inference, runs / "crops", crops, seed)
+    rows = [item.row for item in footage]
+    del footage
+    torch.manual_seed(seed)
+    model = Encoder(pretrained)
+    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def batch(random: Generator) -> list[Array]:
+        picks = mining.balanced_picks(labels, _BATCH, random)
+        varied = np.stack([_varied(pairs[pick], random) for pick in picks])
+        return [varied[:, 0], varied[:, 1], labels[picks]]
+
+    def loss_of(crop: Tensor, reference: Tensor, label: Tensor) -> Tensor:
+        logits = model.classifier(model(crop, reference))
+        return functional.cross_entropy(logits, label, label_smoothing=0.05)
+
+    fit(model, batch, loss_of, Run(runs / f"{ENCODER}.pt", steps, 6e-4, seed=seed, device=device))
+    export_encoder(model, models)
+    held_out = _mine_pairs(
+        load_footage(data, "val"), inference, runs / "val-crops", crops // 20, seed
+    )
+    command = f"plumewatch train encoder DATA --steps {steps} --crops {crops} --seed {seed}"
+    write_card(models / ENCODER, _SUMMARY, command, _figures(model, *held_out), data, rows)
+
+
+def export_encoder(model: Encoder, models: Path) -> None:
+    example = encoder_inputs(np.zeros((2, CROP_SIZE, CROP_SIZE, 3), np.uint8))
+    inputs = {name: torch.from_numpy(array) for name, array in example.items()}
+    export(model, models / ENCODER, inputs, "features", max_batch_size=128)
+
+
+def _mine_pairs(
+    footage: list[Footage], inference: OnnxInference, folder: Path, count: int, seed: int
+) -> tuple[Array, Array]:
+    studio = Studio(footage, mining.SHARES)
+
+    def length_of(random: Generator) -> int:
+        return int(random.choice([1, 2, 4, REFERENCE_LAG + 1], p=[0.15, 0.1, 0.1, 0.65]))
+
+    def pairs(random: Generator) -> Iterator[tuple[Array, int]]:
+        for tube, label in mining.labelled_tubes(studio, inference, random, length_of):
+            if label != mining.UNLABELLED:
+                yield np.stack([crops[-1] for crops in encoder_inputs(tube).values()]), label
+
+    return mining.mine(folder, count, seed, pairs)
+
+
+def _varied(pair: Array, random: Generator) -> Array:
+    """Each pair is seen several times, never twice alike."""
+    width, height = random.integers(int(CROP_SIZE * 0.8), CROP_SIZE + 1, 2)
+    x, y = random.integers(CROP_SIZE - width + 1), random.integers(CROP_SIZE - height + 1)
+    tones = np.linspace(0, 1, 256)[None, :, None] ** log_uniform(random, 0.8, 1.25)
+    curve = np.clip(tones * random.normal(255, 8, 3) + 0.5, 0, 255).astype(np.uint8)
+    crops = (resize(crop[y : y + height, x : x + width], (CROP_SIZE, CROP_SIZE)) for crop in pair)
+    varied = np.stack([cv2.LUT(crop, curve) for crop in crops])
+    return varied[:, :, ::-1] if random.random() < 0.5 else varied
+
+
+def _figures(model: Encoder, pairs: Array, labels: Array) -> dict[str, str]:
+    with torch.no_grad():
+        batches = torch.from_numpy(pairs).split(_BATCH)
+        logits = torch.cat([model.classifier(model(each[:, 0], each[:, 1])) for each in batches])
+    counts = Counts.of(zip(labels == mining.WILDFIRE, logits.argmax(dim=1).tolist(), strict=True))
+    return {
+        f"{name}, on {len(labels)} augmented crops": f"{value:.3f}"
+        for name, value in counts.rates().items()
+    }
