@@ -24,15 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplumewatch/v1/events.proto\x12\rplumewatch.v1\"5\n\x03\x42ox\x12\n\n\x02x1\x18\x01 \x01(\x02\x12\n\n\x02y1\x18\x02 \x01(\x02\x12\n\n\x02x2\x18\x03 \x01(\x02\x12\n\n\x02y2\x18\x04 \x01(\x02\"&\n\x07Picture\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\"\xae\x01\n\rKeyframeEvent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04view\x18\x02 \x01(\t\x12\r\n\x05\x66rame\x18\x03 \x01(\x03\x12\'\n\x07picture\x18\x04 \x01(\x0b\x32\x16.plumewatch.v1.Picture\x12\x13\n\x0blead_in_key\x18\x05 \x01(\t\x12\'\n\x07history\x18\x06 \x03(\x0b\x32\x16.plumewatch.v1.Picture\x12\r\n\x05moved\x18\x07 \x01(\x08\"\x7f\n\tCandidate\x12\x1f\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x12.plumewatch.v1.Box\x12!\n\x04kind\x18\x02 \x01(\x0e\x32\x13.plumewatch.v1.Kind\x12\x16\n\x0e\x64\x65tector_score\x18\x03 \x01(\x02\x12\x16\n\x0everifier_score\x18\x04 \x01(\x02\"\xa2\x01\n\x0cVerdictEvent\x12.\n\x08keyframe\x18\x01 \x01(\x0b\x32\x1c.plumewatch.v1.KeyframeEvent\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12,\n\ncandidates\x18\x04 \x03(\x0b\x32\x18.plumewatch.v1.Candidate\x12\x15\n\rmodel_version\x18\x05 \x01(\t*;\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x0e\n\nKIND_SMOKE\x10\x01\x12\r\n\tKIND_FIRE\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplumewatch/v1/events.proto\x12\rplumewatch.v1\"5\n\x03\x42ox\x12\n\n\x02x1\x18\x01 \x01(\x02\x12\n\n\x02y1\x18\x02 \x01(\x02\x12\n\n\x02x2\x18\x03 \x01(\x02\x12\n\n\x02y2\x18\x04 \x01(\x02\"&\n\x07Picture\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\"\xae\x01\n\rKeyframeEvent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04view\x18\x02 \x01(\t\x12\r\n\x05\x66rame\x18\x03 \x01(\x03\x12\'\n\x07picture\x18\x04 \x01(\x0b\x32\x16.plumewatch.v1.Picture\x12\x13\n\x0blead_in_key\x18\x05 \x01(\t\x12\'\n\x07history\x18\x06 \x03(\x0b\x32\x16.plumewatch.v1.Picture\x12\r\n\x05moved\x18\x07 \x01(\x08\"\x7f\n\tCandidate\x12\x1f\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x12.plumewatch.v1.Box\x12!\n\x04kind\x18\x02 \x01(\x0e\x32\x13.plumewatch.v1.Kind\x12\x16\n\x0e\x64\x65tector_score\x18\x03 \x01(\x02\x12\x16\n\x0everifier_score\x18\x04 \x01(\x02\"\xb0\x01\n\x0cVerdictEvent\x12.\n\x08keyframe\x18\x01 \x01(\x0b\x32\x1c.plumewatch.v1.KeyframeEvent\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12,\n\ncandidates\x18\x04 \x03(\x0b\x32\x18.plumewatch.v1.Candidate\x12\x15\n\rmodel_version\x18\x05 \x01(\t\x12\x0c\n\x04late\x18\x0f \x01(\x08\"S\n\nFrameEvent\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\'\n\x07picture\x18\x02 \x01(\x0b\x32\x16.plumewatch.v1.Picture\x12\x0c\n\x04view\x18\x03 \x01(\t\"X\n\nDeadLetter\x12\r\n\x05topic\x18\x01 \x01(\t\x12\x0b\n\x03key\x18\x02 \x01(\t\x12\x0f\n\x07payload\x18\x03 \x01(\x0c\x12\r\n\x05\x63\x61use\x18\x04 \x01(\t\x12\x0e\n\x06time_s\x18\x05 \x01(\x01*;\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x0e\n\nKIND_SMOKE\x10\x01\x12\r\n\tKIND_FIRE\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'plumewatch.v1.events_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_KIND']._serialized_start=611
-  _globals['_KIND']._serialized_end=670
+  _globals['_KIND']._serialized_start=800
+  _globals['_KIND']._serialized_end=859
   _globals['_BOX']._serialized_start=45
   _globals['_BOX']._serialized_end=98
   _globals['_PICTURE']._serialized_start=100
@@ -42,5 +42,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CANDIDATE']._serialized_start=317
   _globals['_CANDIDATE']._serialized_end=444
   _globals['_VERDICTEVENT']._serialized_start=447
-  _globals['_VERDICTEVENT']._serialized_end=609
+  _globals['_VERDICTEVENT']._serialized_end=623
+  _globals['_FRAMEEVENT']._serialized_start=625
+  _globals['_FRAMEEVENT']._serialized_end=708
+  _globals['_DEADLETTER']._serialized_start=710
+  _globals['_DEADLETTER']._serialized_end=798
 # @@protoc_insertion_point(module_scope)

@@ -67,15 +67,41 @@ class Candidate(_message.Message):
     def __init__(self, box: _Optional[_Union[Box, _Mapping]] = ..., kind: _Optional[_Union[Kind, str]] = ..., detector_score: _Optional[float] = ..., verifier_score: _Optional[float] = ...) -> None: ...
 
 class VerdictEvent(_message.Message):
-    __slots__ = ("keyframe", "width", "height", "candidates", "model_version")
+    __slots__ = ("keyframe", "width", "height", "candidates", "model_version", "late")
     KEYFRAME_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
+    LATE_FIELD_NUMBER: _ClassVar[int]
     keyframe: KeyframeEvent
     width: int
     height: int
     candidates: _containers.RepeatedCompositeFieldContainer[Candidate]
     model_version: str
-    def __init__(self, keyframe: _Optional[_Union[KeyframeEvent, _Mapping]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., candidates: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., model_version: _Optional[str] = ...) -> None: ...
+    late: bool
+    def __init__(self, keyframe: _Optional[_Union[KeyframeEvent, _Mapping]] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., candidates: _Optional[_Iterable[_Union[Candidate, _Mapping]]] = ..., model_version: _Optional[str] = ..., late: _Optional[bool] = ...) -> None: ...
+
+class FrameEvent(_message.Message):
+    __slots__ = ("camera", "picture", "view")
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    PICTURE_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    camera: str
+    picture: Picture
+    view: str
+    def __init__(self, camera: _Optional[str] = ..., picture: _Optional[_Union[Picture, _Mapping]] = ..., view: _Optional[str] = ...) -> None: ...
+
+class DeadLetter(_message.Message):
+    __slots__ = ("topic", "key", "payload", "cause", "time_s")
+    TOPIC_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    PAYLOAD_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    topic: str
+    key: str
+    payload: bytes
+    cause: str
+    time_s: float
+    def __init__(self, topic: _Optional[str] = ..., key: _Optional[str] = ..., payload: _Optional[bytes] = ..., cause: _Optional[str] = ..., time_s: _Optional[float] = ...) -> None: ...

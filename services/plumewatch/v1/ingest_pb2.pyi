@@ -1,0 +1,106 @@
+import datetime
+
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from plumewatch.v1 import events_pb2 as _events_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ViewState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    VIEW_STATE_UNSPECIFIED: _ClassVar[ViewState]
+    VIEW_STATE_WAITING: _ClassVar[ViewState]
+    VIEW_STATE_LIVE: _ClassVar[ViewState]
+    VIEW_STATE_SILENT: _ClassVar[ViewState]
+    VIEW_STATE_FAILING: _ClassVar[ViewState]
+VIEW_STATE_UNSPECIFIED: ViewState
+VIEW_STATE_WAITING: ViewState
+VIEW_STATE_LIVE: ViewState
+VIEW_STATE_SILENT: ViewState
+VIEW_STATE_FAILING: ViewState
+
+class PushFrameRequest(_message.Message):
+    __slots__ = ("camera", "image", "capture_time", "view")
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_FIELD_NUMBER: _ClassVar[int]
+    CAPTURE_TIME_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    camera: str
+    image: bytes
+    capture_time: _timestamp_pb2.Timestamp
+    view: str
+    def __init__(self, camera: _Optional[str] = ..., image: _Optional[bytes] = ..., capture_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., view: _Optional[str] = ...) -> None: ...
+
+class PushFrameResponse(_message.Message):
+    __slots__ = ("capture_time",)
+    CAPTURE_TIME_FIELD_NUMBER: _ClassVar[int]
+    capture_time: _timestamp_pb2.Timestamp
+    def __init__(self, capture_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class ListViewsRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListViewsResponse(_message.Message):
+    __slots__ = ("views", "next_page_token")
+    VIEWS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    views: _containers.RepeatedCompositeFieldContainer[View]
+    next_page_token: str
+    def __init__(self, views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class View(_message.Message):
+    __slots__ = ("id", "camera", "state", "problem", "last_keyframe_time", "replica", "latitude", "longitude", "height_m", "azimuth_deg", "fov_deg")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    LAST_KEYFRAME_TIME_FIELD_NUMBER: _ClassVar[int]
+    REPLICA_FIELD_NUMBER: _ClassVar[int]
+    LATITUDE_FIELD_NUMBER: _ClassVar[int]
+    LONGITUDE_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_M_FIELD_NUMBER: _ClassVar[int]
+    AZIMUTH_DEG_FIELD_NUMBER: _ClassVar[int]
+    FOV_DEG_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    camera: str
+    state: ViewState
+    problem: str
+    last_keyframe_time: _timestamp_pb2.Timestamp
+    replica: str
+    latitude: float
+    longitude: float
+    height_m: float
+    azimuth_deg: float
+    fov_deg: float
+    def __init__(self, id: _Optional[str] = ..., camera: _Optional[str] = ..., state: _Optional[_Union[ViewState, str]] = ..., problem: _Optional[str] = ..., last_keyframe_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., replica: _Optional[str] = ..., latitude: _Optional[float] = ..., longitude: _Optional[float] = ..., height_m: _Optional[float] = ..., azimuth_deg: _Optional[float] = ..., fov_deg: _Optional[float] = ...) -> None: ...
+
+class CameraCheckpoint(_message.Message):
+    __slots__ = ("last_keyframes", "problem", "replica", "stills", "watched_until_s")
+    class LastKeyframesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _events_pb2.KeyframeEvent
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_events_pb2.KeyframeEvent, _Mapping]] = ...) -> None: ...
+    LAST_KEYFRAMES_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    REPLICA_FIELD_NUMBER: _ClassVar[int]
+    STILLS_FIELD_NUMBER: _ClassVar[int]
+    WATCHED_UNTIL_S_FIELD_NUMBER: _ClassVar[int]
+    last_keyframes: _containers.MessageMap[str, _events_pb2.KeyframeEvent]
+    problem: str
+    replica: str
+    stills: int
+    watched_until_s: float
+    def __init__(self, last_keyframes: _Optional[_Mapping[str, _events_pb2.KeyframeEvent]] = ..., problem: _Optional[str] = ..., replica: _Optional[str] = ..., stills: _Optional[int] = ..., watched_until_s: _Optional[float] = ...) -> None: ...
