@@ -58,6 +58,8 @@ class Fire:
     latest: Sighting
     trail: list[Sighting] = field(repr=False)
     """Its origin, then its recent sightings."""
+    is_adrift: bool = False
+    """The camera has moved since it was last seen."""
 
 
 class Confirmer:
@@ -77,9 +79,9 @@ class Confirmer:
             self._recent.clear()
         sightings = self._sightings(verdict)
         self._recent.append(sightings)
-        self.fires = [f for f in self.fires if now_s - f.latest.time_s <= FORGOTTEN_AFTER_S]
         if verdict.keyframe.moved:
             self._relocate(sightings)
+        self.fires = [fire for fire in self.fires if self._is_followed(fire, now_s)]
         self._last_s = now_s
         has_past = len(verdict.keyframe.history) > 1
         needed = self._rule.alarm if has_past else self._rule.alarm_without_past
@@ -129,11 +131,14 @@ class Confirmer:
         return raised
 
     def _relocate(self, sightings: list[Sighting]) -> None:
-        """Old places mean nothing after a move, and must not hide a new fire that lands on one."""
-        self.fires = [f for f in self.fires if self._last_s - f.latest.time_s <= _FOLLOWED_S]
         strong = [sighting for sighting in sightings if sighting.score >= self._rule.follow]
         for fire in self.fires:
-            fire.trail = [fire.latest, *strong[:1]]
+            fire.trail, fire.is_adrift = [fire.latest, *strong[:1]], True
+
+    def _is_followed(self, fire: Fire, now_s: float) -> bool:
+        # Old places mean nothing after a move, and must not hide a new fire that lands on one.
+        is_lost = fire.is_adrift and self._last_s - fire.latest.time_s > _FOLLOWED_S
+        return not is_lost and now_s - fire.latest.time_s <= FORGOTTEN_AFTER_S
 
 
 def _claim(fire: Fire, unclaimed: list[Sighting]) -> None:
@@ -146,6 +151,7 @@ def _claim(fire: Fire, unclaimed: list[Sighting]) -> None:
         unclaimed[:] = [sighting for sighting in unclaimed if sighting not in parts]
     if claimed:
         fire.latest = max(claimed, key=lambda sighting: sighting.score)
+        fire.is_adrift = False
         recent = [part for part in fire.trail[1:] if fire.latest.time_s - part.time_s <= _TRAIL_S]
         fire.trail = [fire.trail[0], *recent, *claimed]
 

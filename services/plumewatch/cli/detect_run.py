@@ -115,7 +115,8 @@ class DetectRun:
             f"{datetime.fromtimestamp(seen.time_s):%F %T}" if source.live else _clock(seen.time_s)
         )
         self._say(
-            f"{source.name}: ALARM {seen.kind} at {when} (frame {frame}), box {box}, score {seen.score:.2f}"
+            f"{source.name}: ALARM {seen.kind} at {when} (frame {frame}), "
+            f"box {box}, score {seen.score:.2f}"
         )
 
     def _save(self, source: Source, fire: Fire, store: MediaStore) -> None:

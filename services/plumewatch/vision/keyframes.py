@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from plumewatch.vision.arrays import Array
-from plumewatch.vision.registration import find_shift, match_exposure, translate
+from plumewatch.vision.registration import find_shift, ground, match_exposure, translate
 
 _PATCH = 12
 _PATCH_CHANGE = 4.0  # mean grey levels
@@ -30,7 +30,9 @@ def compare(keyframe: Array, frame: Array) -> Change:
     reach = max(abs(right), abs(down))
     earlier = match_exposure(translate(keyframe, right, down), frame)
     before, after = (cv2.GaussianBlur(p.astype(np.float32), (0, 0), 1.2) for p in (earlier, frame))
-    if _is_other_scene(before, after, swayed_far=reach > _MOST_SWAY * frame.shape[1]):
+    if _is_other_scene(
+        ground(before), ground(after), swayed_far=reach > _MOST_SWAY * frame.shape[1]
+    ):
         return Change.CAMERA_MOVED
     # The rim holds whatever the shift dragged in.
     rim = int(reach) + 2

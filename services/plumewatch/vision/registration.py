@@ -9,8 +9,14 @@ from plumewatch.vision.arrays import Array
 _LEAST_RESPONSE = 0.1
 
 
+def ground(picture: Array) -> Array:
+    """The part to steer by: above it, drifting cloud would pass for a moving camera."""
+    return picture[len(picture) * 2 // 5 :]
+
+
 def find_shift(earlier_grey: Array, grey: Array) -> tuple[float, float] | None:
     """How far the scene moved right and down, in pixels. None if nothing lines up."""
+    earlier_grey, grey = ground(earlier_grey), ground(grey)
     height, width = grey.shape
     if min(height, width) < 8:
         return None

@@ -30,9 +30,9 @@ from plumewatch_training.verification import mining
 from plumewatch_training.verification.networks import Encoder
 
 _BATCH = 64
-_SUMMARY = """MobileNetV4 conv small, from timm's ImageNet weights, and one layer of 1024. It takes a
-96 px crop and the same place five steps earlier, and gives the features that the LSTMs read. It is
-fine-tuned to tell wildfire from the detector's other candidates."""
+_SUMMARY = """MobileNetV4 conv small, from timm's ImageNet weights, and one layer of 1024. It takes
+a 96 px crop and the same place five steps earlier, and gives the features that the LSTMs read. It
+is fine-tuned to tell wildfire from the detector's other candidates."""
 
 
 def encoder(
