@@ -8,6 +8,7 @@ import typer
 from plumewatch.cli.detect import detect
 from plumewatch.cli.evaluate import evaluate
 from plumewatch.cli.options import complain
+from plumewatch.cli.segment import segment
 from plumewatch.cli.train import train
 from plumewatch.errors import InputError
 
@@ -20,6 +21,7 @@ def plumewatch() -> None:
 
 
 app.command()(detect)
+app.command()(segment)
 app.command()(evaluate)
 app.command(
     add_help_option=False,

@@ -1,0 +1,45 @@
+"""The search, and the simpler ways to look that the paper compares it with."""
+
+import math
+
+from plumewatch.quadtree.segmenter import Strategy
+from plumewatch.vision.quadtree import (
+    Classify,
+    Node,
+    Patch,
+    SearchSettings,
+    Segment,
+    grid,
+    look_at,
+    search,
+)
+
+
+def search_without_classifier(
+    size_wh: tuple[int, int], _: Classify, segment: Segment, settings: SearchSettings
+) -> list[Node]:
+    return search(size_wh, lambda patches: [True] * len(patches), segment, settings)
+
+
+def exhaustive_tiles(
+    size_wh: tuple[int, int], classify: Classify, segment: Segment, settings: SearchSettings
+) -> list[Node]:
+    counts = (math.ceil(side / settings.min_seg_size) for side in size_wh)
+    tiles = grid(Patch(0, 0, *size_wh), *counts)
+    seen = zip(tiles, look_at(tiles, classify, segment), strict=True)
+    return [Node(tile, scores, is_leaf=True) for tile, scores in seen]
+
+
+def one_downsized_pass(
+    size_wh: tuple[int, int], _: Classify, segment: Segment, __: SearchSettings
+) -> list[Node]:
+    whole = Patch(0, 0, *size_wh)
+    return [Node(whole, segment([whole])[0], is_leaf=True)]
+
+
+STRATEGIES: dict[str, Strategy] = {
+    "search": search,
+    "search, no classifier": search_without_classifier,
+    "exhaustive tiles": exhaustive_tiles,
+    "one downsized pass": one_downsized_pass,
+}

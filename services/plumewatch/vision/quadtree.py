@@ -1,0 +1,128 @@
+"""The quad-tree search: looks closely only where a classifier sees something."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from plumewatch.vision.arrays import Array
+
+
+class Patch(NamedTuple):
+    """Whole pixels; x2 and y2 lie just outside."""
+
+    x1: int
+    y1: int
+    x2: int
+    y2: int
+
+    @property
+    def width(self) -> int:
+        return self.x2 - self.x1
+
+    @property
+    def height(self) -> int:
+        return self.y2 - self.y1
+
+    @property
+    def size(self) -> int:
+        return max(self.width, self.height)
+
+    @property
+    def pixels(self) -> tuple[slice, slice]:
+        return np.s_[self.y1 : self.y2, self.x1 : self.x2]
+
+
+@dataclass(frozen=True)
+class Node:
+    patch: Patch
+    scores: Array | None
+    """What the segmenter made of the patch's window, or None if the classifier said no."""
+    is_leaf: bool
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    seg_threshold: float = 0.3
+    """A mask that covers this share of its patch is kept without a closer look."""
+    max_neg_size: int = 512
+    """In a larger patch, the classifier's "no" is not trusted."""
+    min_seg_size: int = 128
+    """No split makes a patch whose longer side is less than this."""
+
+
+Classify = Callable[[Sequence[Patch]], Sequence[bool]]
+"""Whether each patch holds any of the class."""
+Segment = Callable[[Sequence[Patch]], Sequence[Array]]
+"""For each patch, scores from 0 to 255 (`uint8`) over `window_of` it, at any resolution."""
+
+CONTEXT = 0.25
+"""A window reaches this share of its patch beyond each side."""
+
+
+def search(
+    size_wh: tuple[int, int], classify: Classify, segment: Segment, settings: SearchSettings
+) -> list[Node]:
+    """Every patch that was looked at, level by level. The leaves tile the image."""
+    nodes: list[Node] = []
+    level = [Patch(0, 0, *size_wh)]
+    while level:
+        children = []
+        for patch, scores in zip(level, look_at(level, classify, segment), strict=True):
+            if patch.size < 2 * settings.min_seg_size:
+                is_leaf = True
+            elif scores is None:
+                is_leaf = patch.size <= settings.max_neg_size
+            else:
+                is_leaf = (under(scores, patch, size_wh) > 127).mean() >= settings.seg_threshold
+            nodes.append(Node(patch, scores, is_leaf))
+            children += [] if is_leaf else split(patch)
+        level = children
+    return nodes
+
+
+def look_at(patches: Sequence[Patch], classify: Classify, segment: Segment) -> list[Array | None]:
+    """Classify the patches as one batch, and segment the positive ones as another."""
+    positives = [patch for patch, yes in zip(patches, classify(patches), strict=True) if yes]
+    scores = dict(zip(positives, segment(positives), strict=True)) if positives else {}
+    return [scores.get(patch) for patch in patches]
+
+
+def split(patch: Patch) -> list[Patch]:
+    """In four; but a strip in two, so that a panorama's patches come out nearly square."""
+    columns = 2 if 2 * patch.width > patch.height else 1
+    rows = 2 if 2 * patch.height > patch.width else 1
+    return grid(patch, columns, rows)
+
+
+def grid(patch: Patch, columns: int, rows: int) -> list[Patch]:
+    xs = sorted({patch.x1 + patch.width * step // columns for step in range(columns + 1)})
+    ys = sorted({patch.y1 + patch.height * step // rows for step in range(rows + 1)})
+    return [Patch(x1, y1, x2, y2) for y1, y2 in pairwise(ys) for x1, x2 in pairwise(xs)]
+
+
+def window_of(patch: Patch, size_wh: tuple[int, int]) -> Patch:
+    """The patch with its surroundings, slid back inside the image where it would stick out."""
+    x1, x2 = _widened(patch.x1, patch.x2, size_wh[0])
+    y1, y2 = _widened(patch.y1, patch.y2, size_wh[1])
+    return Patch(x1, y1, x2, y2)
+
+
+def under(scores: Array, patch: Patch, size_wh: tuple[int, int]) -> Array:
+    """Of `scores` over a patch's window, those that touch the patch itself."""
+    window = window_of(patch, size_wh)
+    rows, columns = scores.shape
+    top = (patch.y1 - window.y1) * rows // window.height
+    left = (patch.x1 - window.x1) * columns // window.width
+    bottom = rows - (window.y2 - patch.y2) * rows // window.height
+    right = columns - (window.x2 - patch.x2) * columns // window.width
+    return scores[top:bottom, left:right]
+
+
+def _widened(start: int, end: int, limit: int) -> tuple[int, int]:
+    margin = int((end - start) * CONTEXT)
+    length = min(end - start + 2 * margin, limit)
+    start = min(max(start - margin, 0), limit - length)
+    return start, start + length

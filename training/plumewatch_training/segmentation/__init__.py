@@ -1,0 +1,1 @@
+"""The patch classifier and the segmenter of the quad-tree search."""

@@ -1,0 +1,81 @@
+"""`plumewatch train segmentation`."""
+
+import shutil
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from plumewatch.errors import InputError
+from plumewatch.evaluation.manifests import read_sequences, read_stills
+from plumewatch.evaluation.segmentation import score_stills
+from plumewatch.inference.bundle import SHIPPED, Bundle
+from plumewatch.inference.embedded import OnnxInference
+from plumewatch.quadtree.networks import CLASSIFIER, KINDS, SEGMENTER, WINDOW_PX
+from plumewatch.quadtree.segmenter import Segmenter
+from plumewatch_training import options
+from plumewatch_training.cards import write_card
+from plumewatch_training.export import export
+from plumewatch_training.loop import Run, fit
+from plumewatch_training.segmentation.examples import sequence_examples, still_example
+from plumewatch_training.segmentation.losses import Pair
+from plumewatch_training.segmentation.windows import Windows
+
+_SUMMARIES = {
+    SEGMENTER: """A U-Net on ConvNeXt Atto, from timm's ImageNet weights. It takes a patch with its
+surroundings at 192 px, and gives the probability of fire and of smoke at 96 px.""",
+    CLASSIFIER: """SqueezeNet 1.1 with batch norm, distilled from `patch_segmenter` as that was
+trained. It takes a patch with its surroundings at 192 px, and scores each 16 px cell for fire and
+for smoke. It is trained to miss little, so its scores overstate the odds.""",
+}
+
+
+def segmentation(
+    data: options.Data,
+    models: options.Models = options.MODELS,
+    runs: options.Runs = options.RUNS,
+    steps: options.Steps = 10_000,
+    seed: options.Seed = 0,
+    device: options.Device = "cpu",
+    pretrained: options.Pretrained = True,
+) -> None:
+    """Train the U-Net and the SqueezeNet of the quad-tree search."""
+    stills = [still for still in read_stills(data, "train") if still.fire or still.smoke]
+    sequences = read_sequences(data, "train")
+    examples = [still_example(still) for still in stills]
+    examples += [example for sequence in sequences for example in sequence_examples(sequence)]
+    if not any(example.cutouts for example in examples):
+        raise InputError(f"{data}: the train split of stills.jsonl has no fire or smoke mask")
+    torch.manual_seed(seed)
+    pair = Pair(pretrained)
+    run = Run(runs / "segmentation.pt", steps, 4e-4, seed=seed, device=device)
+    fit(pair, Windows(examples).batch, pair.loss, run)
+    export_pair(pair, models)
+
+    figures = _figures(data, Bundle(models))
+    command = f"plumewatch train segmentation DATA --steps {steps} --seed {seed}"
+    for name, summary in _SUMMARIES.items():
+        write_card(models / name, summary, command, figures, data, [*stills, *sequences])
+
+
+def export_pair(pair: Pair, models: Path) -> None:
+    """A repository with no thresholds yet starts with the shipped ones."""
+    inputs = {"windows": torch.zeros(1, WINDOW_PX, WINDOW_PX, 3, dtype=torch.uint8)}
+    for name, network in ((SEGMENTER, pair.segmenter), (CLASSIFIER, pair.classifier)):
+        export(nn.Sequential(network, nn.Sigmoid()), models / name, inputs, "scores", 64)
+    if not (models / "segmentation.json").exists():
+        shutil.copy(SHIPPED / "segmentation.json", models)
+
+
+def _figures(data: Path, bundle: Bundle) -> dict[str, str]:
+    segmenter = Segmenter(OnnxInference(bundle), bundle)
+    scores = score_stills(segmenter.segment, read_stills(data, "val"))
+    templates = {
+        "IoU of the search with both networks": "{iou} on {images} images",
+        "negatives flagged": "{flagged} of {negatives}",
+    }
+    return {
+        f"{kind}: {measure}": template.format(**scores[kind])
+        for kind in KINDS
+        for measure, template in templates.items()
+    }
