@@ -9,6 +9,7 @@ from plumewatch.cli.detect import detect
 from plumewatch.cli.evaluate import evaluate
 from plumewatch.cli.options import complain
 from plumewatch.cli.segment import segment
+from plumewatch.cli.simulate import simulate
 from plumewatch.cli.train import train
 from plumewatch.errors import InputError
 
@@ -23,6 +24,7 @@ def plumewatch() -> None:
 app.command()(detect)
 app.command()(segment)
 app.command()(evaluate)
+app.command()(simulate)
 app.command(
     add_help_option=False,
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},

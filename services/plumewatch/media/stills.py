@@ -85,7 +85,7 @@ def describe_unusable(head: bytes) -> str | None:
 
 def pending_orientation(still: ImageFile) -> int:
     """The EXIF orientation that decoding leaves to us. Both TIFF decoders apply it themselves."""
-    orientation = still.getexif().get(ExifTags.Base.Orientation)
+    orientation = still.getexif().get(ExifTags.Base.Orientation, 1)
     return int(orientation) if still.format != "TIFF" and orientation in range(1, 9) else 1
 
 
@@ -119,7 +119,7 @@ def _decode_16_bits(still: ImageFile, data: bytes) -> Image:
     """Pillow keeps only the top byte of deep colour, which leaves 12-bit data nearly black."""
     orientation = pending_orientation(still)
     still.close()
-    deep = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    deep: Array | None = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if deep is None:
         raise InputError("the image is damaged or cut short")
     peak = int((deep if deep.ndim == 2 else deep[..., :3]).max())
