@@ -7,7 +7,13 @@ import pytest
 from plumewatch.errors import InputError
 from plumewatch.media import backlog
 from plumewatch.media.decoder import Decoder
-from plumewatch.media.pictures import decode_lead_in, decode_picture, decode_preview
+from plumewatch.media.pictures import (
+    _unpack_clip,
+    decode_lead_in,
+    decode_picture,
+    decode_preview,
+    pack_clip,
+)
 from plumewatch.media.sources import open_source, open_video
 from tests.media.footage import number_in, numbered, write_video
 
@@ -173,8 +179,6 @@ def test_an_mp4_cut_before_its_index_says_so(tmp_path):
 
 @pytest.mark.parametrize("codec", ["libx264", "mjpeg"])
 def test_a_damaged_intra_frame_is_refused(tmp_path, codec):
-    from plumewatch.media.pictures import _unpack_clip, pack_clip
-
     clip = _unpack_clip(read(write_video(tmp_path / "a.avi", 1, codec=codec))[0][0].picture)
     clip.packets[0].data = clip.packets[0].data[:-2000]
     with pytest.raises(InputError, match="damaged"):

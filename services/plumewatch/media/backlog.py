@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import av
 import cv2
 
-from plumewatch.media.decoder import Decoder, upright_rgb
+from plumewatch.media.decoder import Decoder, is_half_a_jpeg, upright_rgb
 from plumewatch.media.pictures import pack_clip
 from plumewatch.media.timeline import Entry
 from plumewatch.v1.media_pb2 import Clip, Codec, Packet
@@ -51,6 +51,8 @@ class Backlog:
     def picture(self) -> bytes | None:
         """The current frame's picture, or None if it is damaged."""
         entry = self._recent[-1]
+        if entry.damaged or is_half_a_jpeg(entry.codec, entry.packet):
+            return None
         if entry.packet.intra:
             return _pack(entry.codec, [entry.packet], [entry.packet.serial])
         frame = self._decode(entry)

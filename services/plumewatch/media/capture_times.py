@@ -13,16 +13,14 @@ _DATE_AND_TIME = re.compile(
     r"(?:\s?([AP]M)(?![a-z]))?",
     re.IGNORECASE,
 )
-_SHORT_YEAR = re.compile(r"(?<!\d)(\d\d[01]\d[0-3]\d[-_T]\d{6})(?!\d)")
+_SHORT_YEAR = re.compile(r"(?<!\d)(?=\d\d(-?)[01]\d\1[0-3]\d[-_T]\d\d\1\d\d\1\d\d(?!\d))")
 _UNIX_TIME = re.compile(r"(?<!\d)([12]\d{9})(?:\.?(\d{3}(?:\d{3}){0,2}))?(?!\d)")
 
 
 def time_in_name(stem: str) -> float | None:
-    for match in _DATE_AND_TIME.finditer(stem) if not _SHORT_YEAR.search(stem) else ():
+    for match in _DATE_AND_TIME.finditer(_SHORT_YEAR.sub("20", stem)):
         if (time_s := _from_fields(match)) is not None:
             return time_s
-    if short := _SHORT_YEAR.search(stem):
-        return time_in_name(f"20{short[1]}")
     if unix := _UNIX_TIME.search(stem):
         return float(f"{unix[1]}.{unix[2] or 0}")
     return None

@@ -11,6 +11,7 @@ from plumewatch.v1.media_pb2 import Codec, Packet
 from plumewatch.vision.arrays import Image
 
 MAX_VIDEO_PIXELS = 70_000_000
+_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
 
 
 class Decoder:
@@ -29,20 +30,17 @@ class Decoder:
         if rough:
             context.options["skip_loop_filter"] = "all"
         if codec.name == "mjpeg":
-            # Otherwise half a JPEG comes back filled in with an earlier picture.
             context.options["err_detect"] = "explode"
         self._context = context
-        self._counting = codec.order_unknown
+        self._codec = codec
         self._next_serial: int | None = None
 
     def feed(self, packet: Packet) -> list[av.VideoFrame]:
+        if is_half_a_jpeg(self._codec, packet):
+            return []
         if self._next_serial is None:
             self._next_serial = packet.serial
-        # Copied, because decoders read into the padding that only FFmpeg's own buffers have.
-        padded = av.Packet(len(packet.data))
-        padded.update(packet.data)
-        padded.pts, padded.is_keyframe = packet.serial, packet.intra
-        return self._decode(padded)
+        return self._decode(for_ffmpeg(packet))
 
     def drain(self) -> list[av.VideoFrame]:
         return self._decode(None)
@@ -57,11 +55,26 @@ class Decoder:
             frames = self._context.decode(packet)
         except av.FFmpegError:
             return []
-        if self._counting and self._next_serial is not None:
+        if self._codec.order_unknown and self._next_serial is not None:
             for frame in frames:
                 frame.pts = self._next_serial
                 self._next_serial += 1
         return [frame for frame in frames if not frame.is_corrupt]
+
+
+def for_ffmpeg(packet: Packet) -> "av.Packet[av.stream.Stream]":
+    # Copied, because decoders read into the padding that only FFmpeg's own buffers have.
+    padded = av.Packet(len(packet.data))
+    padded.update(packet.data)
+    padded.pts, padded.is_keyframe = packet.serial, packet.intra
+    return padded
+
+
+def is_half_a_jpeg(codec: Codec, packet: Packet) -> bool:
+    """FFmpeg would fill in the rest, perhaps with an earlier picture, and not say so."""
+    if codec.name != "mjpeg":
+        return False
+    return packet.data.rfind(_JPEG_END) <= packet.data.rfind(_JPEG_SCAN)
 
 
 def decode_alone(codec: Codec, packet: Packet, rough: bool = False) -> av.VideoFrame | None:

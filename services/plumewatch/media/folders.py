@@ -95,8 +95,11 @@ def _natural_order(path: Path) -> tuple[list[str | int], str]:
 
 def _capture_times(paths: list[Path]) -> list[float] | None:
     taken, saved = zip(*map(_exif_times, paths), strict=True)
+    named = [time_in_name(path.stem) for path in paths]
+    if named.count(None) > max(len(paths) / 10, 1):
+        named = []  # a counter after a date only sometimes reads as a time of day
     # The time of saving comes last: resizing a batch rewrites it.
-    for times_s in (taken, [time_in_name(path.stem) for path in paths], saved):
+    for times_s in (taken, named, saved):
         # A stopped clock gives one time for all.
         if len(set(times_s) - {None}) > max(len(paths) / 2, 1):
             return _fill_gaps(times_s)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from threading import Event
 
 import av
 import numpy as np
@@ -9,12 +10,12 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from plumewatch.errors import InputError
-from plumewatch.media.decoder import MAX_VIDEO_PIXELS, decode_alone
+from plumewatch.media.decoder import MAX_VIDEO_PIXELS, decode_alone, for_ffmpeg
 from plumewatch.media.stills import check_size
 from plumewatch.media.timeline import Entry
 from plumewatch.v1.media_pb2 import Codec, Packet
 
-_USUAL_RATE = 25
+_USUAL_RATE, _FASTEST_RATE = 25, 240
 _INTRA_FRAMES_TO_TRUST = 2
 # The signs of a display matrix's upper left corner, and the EXIF orientation that they mean.
 _ORIENTATIONS: dict[tuple[int, ...], int] = {
@@ -46,14 +47,17 @@ class PacketReader:
             and context.name in ("h264", "hevc")
             and container.format.name in ("avi", "h264", "hevc"),
         )
-        self.step_s = float(1 / (self.stream.guessed_rate or _USUAL_RATE))
+        rate = self.stream.guessed_rate
+        self.step_s = float(1 / (rate if rate and rate <= _FASTEST_RATE else _USUAL_RATE))
         # More than the stream declares, because B-frames may only begin later.
         self.depth = max(4, context.reorder_depth + 1)
 
-    def __iter__(self) -> Iterator[Entry]:
+    def read(self, stop: Event) -> Iterator[Entry]:
         """In decoding order, from the first intra frame."""
         serial = proven = 0
         for raw in self._container.demux(self.stream):
+            if stop.is_set():
+                return
             if not raw.size:
                 continue
             if raw.has_sidedata("new_extradata"):
@@ -71,17 +75,15 @@ class PacketReader:
                 self._codec.orientation = self._orientation(packet)
             stamp = raw.dts if raw.pts is None or self._codec.order_unknown else raw.pts
             stamp_s = None if stamp is None else float(stamp * raw.time_base)
-            yield Entry(packet, self._codec, stamp_s, hidden=raw.is_discard)
+            yield Entry(packet, self._codec, stamp_s, hidden=raw.is_discard, damaged=raw.is_corrupt)
             serial += 1
 
     def _orientation(self, intra: Packet) -> int:
         """PyAV shows a phone's rotation only on frames from the container's own decoder."""
         context = self.stream.codec_context
         context.thread_count = 1
-        packet = av.Packet(len(intra.data))
-        packet.update(intra.data)
         with suppress(av.FFmpegError):
-            for frame in context.decode(packet) or context.decode(None):
+            for frame in context.decode(for_ffmpeg(intra)) or context.decode(None):
                 if (matrix := frame.side_data.get("DISPLAYMATRIX")) is not None:
                     corner = np.frombuffer(bytes(matrix), np.int32)[[0, 1, 3, 4]]
                     signs = np.round(corner / max(np.abs(corner).max(), 1)).astype(int)

@@ -8,8 +8,10 @@ from pathlib import Path
 from plumewatch.errors import InputError
 from plumewatch.media.folders import FolderSource, StillSource
 from plumewatch.media.frames import Report, Source
+from plumewatch.media.live import Camera, LiveSource
+from plumewatch.media.rtsp_camera import RtspCamera
 from plumewatch.media.stills import looks_like_still
-from plumewatch.media.urls import parse_url
+from plumewatch.media.urls import CameraUrl, parse_url
 from plumewatch.media.video import VideoSource
 
 __all__ = ["Source", "open_source", "open_video", "source_name"]
@@ -30,6 +32,8 @@ def open_source(source: str, interval_s: float | None, report: Report) -> Source
         raise InputError("the interval must be a positive number of seconds")
     if not source:
         raise InputError("the name is empty")
+    if url := parse_url(source):
+        return LiveSource(url, _camera(url, interval_s), report)
     try:
         return _open_path(source, interval_s, report)
     except OSError as error:
@@ -39,6 +43,16 @@ def open_source(source: str, interval_s: float | None, report: Report) -> Source
 def open_video(data: bytes, report: Report) -> Source:
     """A video that was uploaded."""
     return VideoSource("upload", io.BytesIO(data), report)
+
+
+def _camera(url: CameraUrl, interval_s: float | None) -> Camera:
+    if url.scheme in ("rtsp", "rtsps"):
+        return RtspCamera(url)
+    if url.scheme in ("http", "https"):
+        from plumewatch.media.http_camera import HttpCamera  # slow to import
+
+        return HttpCamera(url, interval_s)
+    raise InputError("a camera's URL starts with rtsp://, rtsps://, http:// or https://")
 
 
 def _open_path(source: str, interval_s: float | None, report: Report) -> Source:

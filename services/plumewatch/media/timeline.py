@@ -21,6 +21,7 @@ class Entry:
     """The stream's own timestamp, which may be missing or wrong."""
     hidden: bool = False
     """Trimmed away by an editor, but still needed as a reference."""
+    damaged: bool = False
     index: int = -1
     time_s: float = math.inf
     """Infinite until the frame's turn comes; minus infinity if it is never shown."""
@@ -36,7 +37,7 @@ class Timeline:
     """
 
     def __init__(self, clock: Callable[[], float] | None = None) -> None:
-        self._clock = clock
+        self.clock = clock or (lambda: 0.0)
         self.live = clock is not None
         self._count = 0
         self.time_s = -math.inf
@@ -54,13 +55,13 @@ class Timeline:
                 entry.time_s = -math.inf
                 continue
             if offset_s is None:
-                time_s = self._clock() if self._clock else 0.0
+                time_s = self.clock()
             else:
                 time_s = stamp_s + offset_s
                 if time_s < self.time_s + _TICK_S / 2:
                     time_s = self.time_s + step_s
-                if self._clock and abs(time_s - self._clock()) > MAX_CLOCK_DRIFT_S:
-                    time_s = self._clock()
+                if self.live and abs(time_s - self.clock()) > MAX_CLOCK_DRIFT_S:
+                    time_s = self.clock()
             entry.index, entry.time_s = self.advance(time_s)
             entry.anchor, offset_s = anchor, self.time_s - stamp_s
             yield entry

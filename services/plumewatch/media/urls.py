@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import quote, unquote
 
+LOGIN_REFUSED = "the camera refused the login: give user:password@ before its address"
 _SCHEME = re.compile(r"\s*([a-z][a-z0-9+.-]+)://(.*?)\s*", re.IGNORECASE | re.DOTALL)
 _END = r"(?=[/?]|$)"
 _IP = r"(?:\d+(?:\.\d+){3}|\[[^\]@]+\]|localhost)(?::\d+)?"
@@ -66,7 +67,8 @@ def _end_of_login(rest: str) -> int:
         return -1
     if match := re.search(f"@{_IP}{_END}", rest):
         return match.start()
-    if re.match(rf"[\w-]+:\d+{_END}", rest):
+    # This reads as a host and a port, unless a better host follows: then it is a password's start.
+    if re.match(rf"[\w-]+:\d+{_END}", rest) and not re.match(rf"[^=]*@{_DOTTED}/", rest):
         return -1
     match = re.search(rf"@(?:{_DOTTED}|[\w-]+:\d+){_END}", rest)
     return match.start() if match else rest.rfind("@")

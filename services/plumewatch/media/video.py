@@ -64,6 +64,8 @@ class VideoSource(Source):
             self._entries(), timeline, reader.step_s, reader.depth, self._report
         ):
             yield frame
+        if self._stopped.is_set():
+            return
         if frame is None:
             raise InputError("no frame can be decoded: the video is damaged or cut short")
         if self._broke_off or self._ends_early():
@@ -71,7 +73,7 @@ class VideoSource(Source):
 
     def _entries(self) -> Iterator[Entry]:
         try:
-            yield from self._reader
+            yield from self._reader.read(self._stopped)
         except (av.FFmpegError, OSError):
             self._broke_off = True
 
