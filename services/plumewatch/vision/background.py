@@ -26,7 +26,12 @@ def pick_background(times_s: Sequence[float], now_s: float) -> list[int]:
     if not usable:
         return []
     anchor_s = now_s - now_s % _REFRESH_S
-    return [min(usable, key=lambda i: abs(anchor_s - age_s - times_s[i])) for age_s in _AGES_S]
+    picks: list[int] = []
+    for age_s in _AGES_S:
+        # Three different pictures where there are three, so that the median outvotes a bird.
+        choices = [index for index in usable if index not in picks] or usable
+        picks.append(min(choices, key=lambda i: abs(anchor_s - age_s - times_s[i])))
+    return picks
 
 
 def median_of_three(a: Image, b: Image, c: Image) -> Image:

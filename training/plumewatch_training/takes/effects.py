@@ -40,14 +40,14 @@ def cloud_shadows(take: Take, random: Generator) -> None:
 def specks(take: Take, random: Generator) -> None:
     """Birds, insects, glints and drops on the lens, each there for one frame."""
     for position, frame in enumerate(take.frames):
-        if take.ages[position] and random.random() < 0.7:
+        if random.random() > 1.2 / len(take.frames):
             continue
         spot = np.zeros(frame.shape[:2], np.float32)
         radius = log_uniform(random, 1, 14)
         centre = (random.random(2) * size_of(frame)).astype(int).tolist()
-        axes = [round(radius), round(radius * random.uniform(0.5, 1))]
+        axes = [round(radius), round(radius * random.uniform(0.3, 1))]
         cv2.ellipse(
-            spot, centre, axes, random.uniform(0, 180), 0, 360, (random.uniform(0.15, 0.8),), -1
+            spot, centre, axes, random.uniform(0, 180), 0, 360, (random.uniform(0.25, 1),), -1
         )
         spot = cv2.GaussianBlur(spot, (0, 0), 0.5 + radius * random.uniform(0, 0.12))
         tone = np.full_like(frame, random.choice([15, 250]))

@@ -14,6 +14,7 @@ from plumewatch.vision.boxes import grown, hull, intersection, longer_side, shif
 from plumewatch.vision.resizing import resize, size_of
 from plumewatch_training.footage import SMOKE, Footage
 from plumewatch_training.takes.take import Take, log_uniform, smooth_noise
+from plumewatch_training.takes.terrain import LAND, SKY
 
 _CANVAS = 64
 _STAGES = 12
@@ -93,18 +94,25 @@ def _plume(stages: list[Array]) -> Plume:
 
 
 def grow_plume(take: Take, plume: Plume, random: Generator) -> None:
-    """Paint `plume` into the take, smaller in each earlier frame, and label it."""
+    """Paint `plume` into the take, smaller in each earlier frame, and label it.
+
+    Some are put high in the sky instead, where they stand for a cloud that is forming.
+    """
     now = take.frames[-1]
+    is_cloud = np.mean(take.terrain == SKY) > 0.1 and random.random() < 0.25
+    foot = _pick_point(np.equal(take.terrain, SKY if is_cloud else LAND), random)
+    if foot is None:
+        return
     stage = int(random.integers(len(plume.stages)))
     _, _, width, height = cv2.boundingRect((plume.stages[stage] > 0.2).astype(np.uint8))
     scale = log_uniform(random, 11, 100) / max(width, height, 8)
     stretch = np.diag([random.choice([-1, 1]) * log_uniform(random, 0.7, 1.3), 1])
-    foot = _ground_point(now, random)
     colour = _smoke_colour(now, foot, random)
     opacity = log_uniform(random, 0.25, 1.0)
     # Before its first real stage, the plume shrinks to nothing over this many steps.
     lead = log_uniform(random, 1.2, 14)
     lean = random.normal(0, 0.2)
+    wind = random.normal(0, (3, 0.6)) * is_cloud
 
     for position, age in enumerate(take.ages):
         grown_by = min(1.0, 1 + (stage - age) / lead)
@@ -114,12 +122,16 @@ def grow_plume(take: Take, plume: Plume, random: Generator) -> None:
         density = density * np.clip(1 + 0.25 * smooth_noise(random, (7, 7), size_of(density)), 0, 2)
         sway = np.array([[1, lean + random.normal(0, 0.1)], [0, random.normal(1, 0.06)]])
         shape = sway @ stretch * scale * grown_by**0.7
-        alpha = np.minimum(_place(density, shape, plume.foot_xy, foot, size_of(now)) * opacity, 1)
+        alpha = np.minimum(
+            _place(density, shape, plume.foot_xy, foot + wind * age, size_of(now)) * opacity, 1
+        )
         frame = take.frames[position]
         take.frames[position] = cv2.blendLinear(
             np.broadcast_to(colour, frame.shape).copy(), frame, alpha, 1 - alpha
         )
 
+    if is_cloud:
+        return
     change = cv2.blur(cv2.cvtColor(cv2.absdiff(take.frames[-1], now), cv2.COLOR_RGB2GRAY), (3, 3))
     x, y, width, height = cv2.boundingRect((change > max(1, 0.2 * change.max())).astype(np.uint8))
     box = (x, y, x + width, y + height)
@@ -143,15 +155,17 @@ def _place(
     return cv2.warpAffine(density, np.column_stack([shape, at_xy - shape @ foot_xy]), size_wh)
 
 
-def _ground_point(image: Image, random: Generator) -> Array:
-    """Somewhere on the land, most often near the horizon, where distant fires are."""
-    cells = 28
-    grey = resize(image, (cells, cells)).mean(axis=2)
-    land = grey < max(0.8 * grey[:4].mean(), np.percentile(grey, 25)) + 1
-    weight = land / (np.cumsum(land, axis=0) + 2.0) + 1e-6
+def _pick_point(allowed: Array, random: Generator) -> Array | None:
+    """Most often near the top of the allowed part: on land, that is where distant fires are."""
+    step = 4
+    cells = allowed[::step, ::step]
+    weight = cells / (np.cumsum(cells, axis=0) + 3.0)
     weight[:4] = 0
-    row, column = divmod(int(random.choice(cells**2, p=(weight / weight.sum()).ravel())), cells)
-    return (np.array([column, row]) + random.random(2)) / cells * size_of(image)  # type: ignore[no-any-return]
+    if not weight.any():
+        return None
+    pick = random.choice(weight.size, p=(weight / weight.sum()).ravel())
+    point: Array = np.array(np.unravel_index(pick, weight.shape)[::-1]) * step
+    return point
 
 
 def _smoke_colour(image: Image, foot_xy: Array, random: Generator) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from plumewatch.evaluation.manifests import Clip, Still
-from plumewatch.vision.arrays import Box, Image
+from plumewatch.vision.arrays import Array, Box, Image
 from plumewatch.vision.background import fit_background, median_of_three
 from plumewatch.vision.boxes import longer_side, scaled, shifted
 from plumewatch.vision.resizing import resize, size_of
@@ -16,19 +16,20 @@ from plumewatch_training.footage import FIRE, Footage
 from plumewatch_training.takes import effects
 from plumewatch_training.takes.plumes import cut_plumes, grow_plume
 from plumewatch_training.takes.take import Take, log_uniform, move_truth
+from plumewatch_training.takes.terrain import terrain_map
 
 SHARES = {
-    "fire sequence": 0.15,
-    "quiet sequence": 0.31,
-    "fire still": 0.22,
+    "fire sequence": 0.12,
+    "quiet sequence": 0.3,
+    "fire still": 0.27,
     "quiet still": 0.17,
-    "fire clip": 0.025,
-    "quiet clip": 0.125,
+    "fire clip": 0.03,
+    "quiet clip": 0.11,
 }
-_PASTE_CHANCE = {"quiet sequence": 0.55, "quiet still": 0.25, "quiet clip": 0.1}
+_PASTE_CHANCE = {"quiet sequence": 0.6, "quiet still": 0.4}
 _EFFECTS = (
     (0.5, effects.mirror),
-    (0.12, effects.specks),
+    (0.2, effects.specks),
     (0.1, effects.lettering),
     (0.3, effects.shake),
     (0.9, effects.regrade),
@@ -94,6 +95,8 @@ class Studio:
         return fit_background(past, footage.frames[now])
 
     def _finish(self, pool: str, take: Take, random: Generator, side: int) -> Take:
+        if self._plumes and random.random() < _PASTE_CHANCE.get(pool, 0):
+            take.terrain = terrain_map(take.frames[-1], take.footage.is_sequence)
         take = _framed(take, random, side)
         has_past = len(take.frames) > 1
         if has_past and isinstance(take.footage.row, Still):
@@ -104,11 +107,7 @@ class Studio:
             effects.recompress(take, random)
         if has_past and not take.truth.boxes and random.random() < 0.3:
             effects.cloud_shadows(take, random)
-        if (
-            self._plumes
-            and not take.footage.is_industrial
-            and random.random() < _PASTE_CHANCE.get(pool, 0)
-        ):
+        if take.terrain is not None:
             grow_plume(take, self._plumes[random.integers(len(self._plumes))], random)
         for chance, effect in _EFFECTS:
             if random.random() < chance:
@@ -152,5 +151,9 @@ def _framed(take: Take, random: Generator, side: int) -> Take:
     def move(box: Box) -> Box:
         return scaled(shifted(box, -x, -y), side / width, side / height)
 
-    frames = [resize(frame[y : y + height, x : x + width], (side, side)) for frame in take.frames]
-    return replace(take, frames=frames, truth=move_truth(take.truth, move, (side, side)))
+    def cut(picture: Array) -> Array:
+        return resize(picture[y : y + height, x : x + width], (side, side))
+
+    terrain = None if take.terrain is None else cut(take.terrain)
+    truth = move_truth(take.truth, move, (side, side))
+    return replace(take, frames=list(map(cut, take.frames)), truth=truth, terrain=terrain)

@@ -21,6 +21,8 @@ class Take:
     """How many steps before the last frame each one is."""
     truth: Truth
     """Of the last frame."""
+    terrain: Array | None = None
+    """See `terrain_map`. It is only there when a plume is to be pasted."""
 
 
 def move_truth(truth: Truth, move: Callable[[Box], Box], size_wh: tuple[int, int]) -> Truth:
