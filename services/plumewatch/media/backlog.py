@@ -83,7 +83,6 @@ class Backlog:
         if self._decoder is None or self._decoder_anchor != entry.anchor:
             self._decoder, self._decoded = Decoder(entry.codec), deque()
             self._decoder_anchor = self._next_to_feed = entry.anchor
-        self._next_to_feed = max(self._next_to_feed, self._oldest)
         while self._decoded or self._feed(self._decoder):
             source = self._entries.get(self._decoded[0].pts or 0)
             if source and source.time_s > entry.time_s:

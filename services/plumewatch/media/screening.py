@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from plumewatch.media.backlog import Backlog
+from plumewatch.media.backlog import MAX_BYTES, MAX_PACKETS, Backlog
 from plumewatch.media.frames import Frame, Report
 from plumewatch.media.timeline import Entry, Timeline
 
@@ -14,7 +14,6 @@ OPENING_S = 10.0
 OPENING_MAX_GAP_S = 2.0
 SHORT_CLIP_S = 4.0
 _WAIT_FOR_INTRA_S = 0.25
-_MAX_SHORT_CLIP_FRAMES = 1000
 
 
 def screened_frames(
@@ -56,9 +55,10 @@ def _is_due(entry: Entry, following: Entry | None, start_s: float, last_s: float
 
 def _look_for_short_clip(shown: Iterator[Entry]) -> tuple[list[Entry], set[int]]:
     """The frames read ahead, and the middle and last index if they are the whole clip."""
-    head = []
+    head, size = [], 0
     for entry in shown:
         head.append(entry)
-        if entry.time_s >= SHORT_CLIP_S or len(head) > _MAX_SHORT_CLIP_FRAMES:
+        size += len(entry.packet.data)
+        if entry.time_s >= SHORT_CLIP_S or len(head) > MAX_PACKETS / 2 or size > MAX_BYTES / 2:
             return head, set()
     return head, {len(head) // 2, len(head) - 1}

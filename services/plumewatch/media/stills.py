@@ -3,6 +3,7 @@
 import io
 import re
 import struct
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
@@ -26,13 +27,15 @@ _HEIF_BRANDS = (b"heic", b"heix", b"mif1", b"avif")
 
 # Pillow's own limit is lower, and only warns at first. `open_still` holds ours.
 PIL.Image.MAX_IMAGE_PIXELS = None
+# Many cameras write slightly broken EXIF, which is no concern of the user's.
+warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")
 
 
 def decode_still(data: bytes) -> Image:
     """The upright RGB picture in a JPEG, PNG, WebP, TIFF or BMP file."""
     with open_still(data) as still:
-        if _has_16_bits(still, data):
-            return _decode_16_bits(still, data)
+        if still.format == "WEBP" or _has_16_bits(still, data):
+            return _decode_with_opencv(still, data)
         if still.mode in ("I", "F"):
             raise InputError("32-bit images are not supported: save it with 8 or 16 bits")
         still.load()
@@ -59,7 +62,7 @@ def open_still(data: bytes | BinaryIO) -> Iterator[ImageFile]:
     except PIL.UnidentifiedImageError:
         cause = describe_unusable(head) or "not a JPEG, PNG, WebP, TIFF or BMP image, or cut short"
         raise InputError(cause) from None
-    except (OSError, SyntaxError, ValueError, EOFError, struct.error, cv2.error) as error:
+    except (OSError, SyntaxError, ValueError, KeyError, EOFError, struct.error, cv2.error) as error:
         raise InputError(f"the image is damaged or cut short ({error})") from None
 
 
@@ -115,19 +118,19 @@ def _has_16_bits(still: ImageFile, data: bytes) -> bool:
     return still.format == "PNG" and data[png_bit_depth_offset] == 16
 
 
-def _decode_16_bits(still: ImageFile, data: bytes) -> Image:
-    """Pillow keeps only the top byte of deep colour, which leaves 12-bit data nearly black."""
+def _decode_with_opencv(still: ImageFile, data: bytes) -> Image:
+    """Pillow keeps only the top byte of deep colour, and four copies of a WebP."""
     orientation = pending_orientation(still)
     still.close()
-    deep: Array | None = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if deep is None:
+    stored: Array | None = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    if stored is None:
         raise InputError("the image is damaged or cut short")
-    peak = int((deep if deep.ndim == 2 else deep[..., :3]).max())
+    peak = int((stored if stored.ndim == 2 else stored[..., :3]).max())
     bits = next(bits for bits in (8, 10, 12, 14, 16) if peak < 2**bits)
-    pixels = np.empty((*deep.shape[:2], 3), np.uint8)
-    for top in range(0, len(deep), _STRIP_ROWS):
-        strip = np.atleast_3d(deep[top : top + _STRIP_ROWS])
+    pixels = np.empty((*stored.shape[:2], 3), np.uint8)
+    for top in range(0, len(stored), _STRIP_ROWS):
+        strip = np.atleast_3d(stored[top : top + _STRIP_ROWS])
         colour = _drop_alpha(strip) if strip.shape[2] == 4 else strip
         pixels[top : top + _STRIP_ROWS] = colour[..., ::-1] >> (bits - 8)
-    del deep, strip, colour
+    del stored, strip, colour
     return turn_upright(pixels, orientation)

@@ -11,7 +11,7 @@ _STEPS = 700
 
 
 def _between(rng: np.random.Generator, a: tuple[int, ...], b: tuple[int, ...]) -> Array:
-    return np.array(a) + rng.random() * np.subtract(b, a)
+    return np.asarray(a + rng.random() * np.subtract(b, a))
 
 
 class Landscape:
