@@ -41,7 +41,7 @@ class MaskScores:
             self.ious.append(np.count_nonzero(marked & truth) / np.count_nonzero(marked | truth))
             self.accuracies.append(np.count_nonzero(marked == truth) / truth.size)
         else:
-            self.flags.append(np.count_nonzero(marked) > FLAGGED_SHARE * marked.size)
+            self.flags.append(bool(marked.mean() > FLAGGED_SHARE))
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -50,7 +50,7 @@ class MaskScores:
             "iou_sd": _percent(np.std, self.ious),
             "pixel_accuracy": _percent(np.mean, self.accuracies),
             "negatives": len(self.flags),
-            "flagged": int(sum(self.flags)),
+            "flagged": sum(self.flags),
         }
 
 

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from plumewatch.errors import InputError
 from plumewatch.evaluation.manifests import Sequence
 from plumewatch.media.folders import _is_still, _natural_order
@@ -20,7 +22,7 @@ def read_image(path: Path) -> Image:
 
 def read_mask(path: Path, image: Image) -> Array:
     """True wherever the file is not black."""
-    mask: Array = read_image(path).any(axis=2)
+    mask = np.asarray(read_image(path).any(axis=2))
     if mask.shape != image.shape[:2]:
         raise InputError(f"{path}: the mask is not the size of its image")
     return mask

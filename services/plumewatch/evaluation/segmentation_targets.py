@@ -54,7 +54,7 @@ def scenes(
     for start in range(0, len(cutouts), each):
         image = np.empty((2160, 3840, 3), np.uint8)
         for x, y in _CELLS:
-            frame = read_image(frames[random.integers(len(frames))])
+            frame = read_image(frames[int(random.integers(len(frames)))])
             image[y : y + _CELL_H, x : x + _CELL_W] = _lower_part(frame)
         targets = []
         cells = random.permutation(_CELLS)

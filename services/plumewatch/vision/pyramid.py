@@ -12,20 +12,26 @@ class Pyramid:
     """A picture and its halvings, each made when it is first needed."""
 
     def __init__(self, picture: Array) -> None:
-        self._levels = [picture]
+        self._levels = [(picture, 1, 1)]
 
     def crop(self, box: Box, side: int) -> Array:
         """`box`, resized to a square."""
         x1, y1, x2, y2 = box
-        level = self._level(int(math.log2(max(x2 - x1, y2 - y1, side) / side)))
-        down, across = np.divide(level.shape[:2], self._levels[0].shape[:2])
-        return resample(level, (x1 * across, y1 * down, x2 * across, y2 * down), (side, side))
-
-    def _level(self, halvings: int) -> Array:
+        halvings = int(math.log2(max(x2 - x1, y2 - y1, side) / side))
         while len(self._levels) <= halvings:
-            height, width = self._levels[-1].shape[:2]
-            self._levels.append(cv2.resize(self._levels[-1], (-(-width // 2), -(-height // 2))))
-        return self._levels[halvings]
+            self._levels.append(_halved(*self._levels[-1]))
+        level, across, down = self._levels[halvings]
+        return resample(level, (x1 / across, y1 / down, x2 / across, y2 / down), (side, side))
+
+
+def _halved(level: Array, across: int, down: int) -> tuple[Array, int, int]:
+    """The next level, and how many of the picture's pixels each of its own spans."""
+    height, width = level.shape[:2]
+    step_x, step_y = min(2, width), min(2, height)
+    # An odd row or column is dropped: only an exact half is both quick and a true average.
+    even = level[: height - height % step_y, : width - width % step_x]
+    half = cv2.resize(even, (width // step_x, height // step_y), interpolation=cv2.INTER_AREA)
+    return half, across * step_x, down * step_y
 
 
 def resample(picture: Array, box: Box, size_wh: tuple[int, int]) -> Array:

@@ -74,7 +74,8 @@ def _example(
     planes: list[tuple[Array, Array]],
     cutouts: dict[str, Cutout],
 ) -> Example:
-    labels, targets = None, np.empty((0, 2))
+    labels = None
+    targets: Array = np.empty((0, 2))
     if planes:
         truths, trusts = zip(*planes, strict=True)
         labels = Pyramid(cv2.merge([*truths, *trusts]))

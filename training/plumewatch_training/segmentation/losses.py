@@ -16,7 +16,7 @@ class Pair(nn.Module):
         super().__init__()
         self.segmenter = UNet(pretrained)
         self.classifier = SqueezeNet()
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def loss(self, windows: Tensor, labels: Tensor) -> Tensor:
         device = windows.device.type
@@ -58,5 +58,5 @@ def cell_loss(logits: Tensor, teacher: Tensor, truth: Tensor, trust: Tensor) -> 
 
 def _has_fast_bfloat16(device: str) -> bool:
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())

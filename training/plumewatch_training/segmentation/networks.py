@@ -69,7 +69,7 @@ class _FixedFilter(nn.Module):
         super().__init__()
         self.conv = conv.requires_grad_(False)
 
-    def forward(self, features: Tensor) -> Tensor:
+    def forward(self, features: Tensor) -> Any:
         return (
             _InputGradientOnly.apply(features, self.conv) if self.training else self.conv(features)
         )
@@ -109,7 +109,8 @@ class _Logits(nn.Conv2d):
         nn.init.normal_(self.weight, std=0.02)
 
     def forward(self, input: Tensor) -> Tensor:
-        return super().forward(input).float() * self.gain - 3
+        logits: Tensor = super().forward(input).float() * self.gain - 3
+        return logits
 
 
 def _conv(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Module:

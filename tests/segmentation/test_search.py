@@ -1,0 +1,150 @@
+"""The search and the blending, with networks that are functions of a known mask."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from plumewatch.evaluation.segmentation_baselines import STRATEGIES
+from plumewatch.vision.blending import blend
+from plumewatch.vision.pyramid import Pyramid
+from plumewatch.vision.quadtree import Node, Patch, SearchSettings, search, split, under, window_of
+
+sizes = st.tuples(st.integers(1, 300), st.integers(1, 300))
+settings = st.builds(SearchSettings, st.floats(0.01, 1), st.integers(16, 200), st.integers(8, 64))
+
+
+class Perfect:
+    def __init__(self, truth):
+        self.truth, self.size_wh, self.batches = truth, truth.shape[::-1], []
+
+    def classify(self, patches):
+        self.batches.append(patches)
+        return [self.truth[patch.pixels].any() for patch in patches]
+
+    def segment(self, patches):
+        return [self.truth[window_of(patch, self.size_wh).pixels] for patch in patches]
+
+
+def random_mask(size_wh, seed):
+    random = np.random.default_rng(seed)
+    truth = np.zeros(size_wh[::-1], np.uint8)
+    for _ in range(random.integers(4)):
+        x, y = random.integers(size_wh)
+        width, height = 1 + (random.random(2) ** 3 * size_wh).astype(int)
+        truth[y : y + height, x : x + width] = 255
+    return truth
+
+
+def searched(truth, settings=None):
+    networks = Perfect(truth)
+    nodes = search(
+        networks.size_wh, networks.classify, networks.segment, settings or SearchSettings()
+    )
+    return nodes, networks
+
+
+@given(sizes, settings, st.integers(0, 10**6))
+@example((1, 1), SearchSettings(), 0)
+@example((40_001, 3), SearchSettings(), 1)
+@example((7, 5), SearchSettings(1, 1, 1), 2)
+def test_leaves_tile_the_image_whatever_the_networks_say(size_wh, settings, seed):
+    random = np.random.default_rng(seed)
+    nodes = search(
+        size_wh,
+        lambda patches: random.random(len(patches)) < 0.7,
+        lambda patches: [random.integers(random.integers(1, 257), size=(6, 6)) for _ in patches],
+        settings,
+    )
+    leaves = [node.patch for node in nodes if node.is_leaf]
+    covered = np.zeros(size_wh[::-1], int)
+    for leaf in leaves:
+        covered[leaf.pixels] += 1
+    assert (covered == 1).all()
+    assert sum(leaf.width * leaf.height for leaf in leaves) == covered.size
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES.values(), ids=STRATEGIES)
+@given(sizes, settings, st.floats(0.1, 3), st.integers(0, 10**6))
+@example((40_001, 3), SearchSettings(), 1, 3)
+@example((1100, 700), SearchSettings(), 1, 3)
+def test_perfect_networks_give_the_truth(strategy, size_wh, settings, parent_weight, seed):
+    networks = Perfect(random_mask(size_wh, seed))
+    nodes = strategy(size_wh, networks.classify, networks.segment, settings)
+    assert np.array_equal(blend(nodes, size_wh, parent_weight, 0.5), networks.truth)
+
+
+def test_an_empty_4k_image_takes_one_batch_for_each_level_down_to_max_neg_size():
+    nodes, networks = searched(np.zeros((2160, 3840), np.uint8))
+    assert [len(batch) for batch in networks.batches] == [1, 4, 16, 64]
+    assert {node.patch.size for node in nodes if node.is_leaf} == {480}
+
+
+def test_a_speck_is_followed_to_min_seg_size_and_nothing_else_is():
+    truth = np.zeros((2048, 2048), np.uint8)
+    truth[700, 900] = 255
+    nodes, networks = searched(truth)
+    assert [len(batch) for batch in networks.batches] == [1, 4, 16, 4, 4]
+    kept = [node.patch for node in nodes if node.is_leaf and node.scores is not None]
+    assert kept == [Patch(896, 640, 1024, 768)]
+
+
+@pytest.mark.parametrize(("rows", "is_kept"), [(300, True), (299, False)])
+def test_a_mask_that_reaches_seg_threshold_is_kept_whole(rows, is_kept):
+    truth = np.zeros((1000, 1000), np.uint8)
+    truth[:rows] = 255
+    assert searched(truth)[0][0].is_leaf == is_kept
+
+
+def test_a_fire_that_the_classifier_misses_from_afar_is_found():
+    truth = np.zeros((2048, 2048), np.uint8)
+    truth[700:705, 900:905] = 255
+    networks = Perfect(truth)
+
+    def short_sighted(patches):
+        return [patch.size <= 512 and truth[patch.pixels].any() for patch in patches]
+
+    for max_neg_size, expected in ((512, truth), (1024, 0 * truth)):
+        settings = SearchSettings(max_neg_size=max_neg_size)
+        nodes = search((2048, 2048), short_sighted, networks.segment, settings)
+        assert np.array_equal(blend(nodes, (2048, 2048), 1, 0.5), expected)
+
+
+def test_a_panorama_ends_in_patches_that_are_nearly_square():
+    nodes, _ = searched(np.zeros((400, 20_000), np.uint8))
+    assert all(0.5 <= node.patch.width / node.patch.height <= 2 for node in nodes if node.is_leaf)
+
+
+def test_neighbours_that_disagree_leave_no_step():
+    votes = [np.full((4, 4), 255, np.uint8), None, np.full((4, 4), 90, np.uint8), None]
+    quarters = split(Patch(0, 0, 1200, 800))
+    nodes = [Node(patch, vote, True) for patch, vote in zip(quarters, votes, strict=True)]
+    scores = blend(nodes, (1200, 800), 1, threshold=0.001).astype(int)
+    assert (scores[0, 0], scores[0, -1], scores[-1, 0]) == (255, 0, 90)
+    assert max(np.abs(np.diff(scores, axis=axis)).max() for axis in (0, 1)) <= 4
+
+
+@pytest.mark.parametrize(("parent_weight", "score"), [(1, 100), (3, 150)])
+def test_a_parent_votes_with_its_children(parent_weight, score):
+    root = Patch(0, 0, 512, 512)
+    nodes = [Node(root, np.full((1, 1), 200, np.uint8), False)]
+    nodes += [Node(patch, np.zeros((1, 1), np.uint8), True) for patch in split(root)]
+    assert (blend(nodes, (512, 512), parent_weight, 0.1) == score).all()
+
+
+def test_windows_hold_context_but_scores_are_read_under_the_patch():
+    size_wh, middle, corner = (512, 512), Patch(128, 128, 256, 256), Patch(0, 0, 128, 128)
+    assert window_of(middle, size_wh) == Patch(96, 96, 288, 288)
+    assert window_of(corner, size_wh) == Patch(0, 0, 192, 192)
+    cells = np.arange(144).reshape(12, 12)
+    assert np.array_equal(under(cells, middle, size_wh), cells[2:10, 2:10])
+    assert np.array_equal(under(cells, corner, size_wh), cells[:8, :8])
+
+
+def test_a_downsized_window_keeps_a_speck_in_its_place():
+    for x in range(1000, 1016):
+        picture = np.zeros((1537, 2001), np.uint8)
+        picture[600:604, x : x + 4] = 255
+        window = Pyramid(picture).crop((200, 0, 1736, 1536), 192)
+        centre = np.average(np.arange(192) + 0.5, weights=window.sum(axis=0))
+        assert 200 + centre * 8 == pytest.approx(x + 2, abs=4)
