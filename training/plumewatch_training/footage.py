@@ -9,8 +9,7 @@ from tqdm import tqdm
 from plumewatch.errors import InputError
 from plumewatch.evaluation import manifests
 from plumewatch.evaluation.manifests import Clip, Row, Sequence, Split, Still
-from plumewatch.media.pictures import decode_picture
-from plumewatch.media.sources import open_source
+from plumewatch.evaluation.replay import stills_of
 from plumewatch.media.stills import decode_still
 from plumewatch.vision.arrays import Box, Image
 from plumewatch.vision.boxes import grown, hull, longer_side
@@ -69,14 +68,8 @@ def _load(row: Sequence | Clip | Still) -> Footage:
         raise InputError(f"{row.path}: {error}") from None
 
 
-def _refuse(problem: str) -> None:
-    # A skipped frame would put every later label on the wrong picture.
-    raise InputError(problem)
-
-
 def _load_sequence(row: Sequence) -> Footage:
-    with open_source(str(row.path), row.interval_s, _refuse) as source:
-        frames = [decode_picture(frame.picture) for frame in source]
+    frames = list(stills_of(row))
     truths = [Truth() for _ in frames]
     if row.onset_frame is not None:
         for index in range(row.onset_frame, len(frames)):

@@ -20,11 +20,12 @@ def simulate(
     clear: Annotated[bool, typer.Option("--clear", help="The same scene with no fire.")] = False,
     size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "960x540",
     duration: Annotated[
-        float | None, typer.Option(min=0.001, show_default="video 90, stills 1800", help="Seconds.")
+        float | None,
+        typer.Option(min=0.001, show_default="video 300, stills 1800", help="Seconds."),
     ] = None,
     interval: Annotated[
         float | None,
-        typer.Option(min=0.001, show_default="video 0.1, stills 60", help="Seconds a frame."),
+        typer.Option(min=0.001, show_default="video 0.2, stills 60", help="Seconds a frame."),
     ] = None,
     ignition: Annotated[
         float | None,
@@ -42,8 +43,8 @@ def simulate(
     from plumewatch.simulator.scene import Scene
 
     video = out.suffix.lower() in recording.VIDEO_SUFFIXES
-    duration = duration or (90 if video else 1800)
-    interval = interval or (0.1 if video else 60)
+    duration = duration or (300 if video else 1800)
+    interval = interval or (0.2 if video else 60)
     ignition = duration / 3 if ignition is None else ignition
     if not math.isfinite(duration + interval + ignition) or duration / interval > MAX_FRAMES:
         raise InputError(f"the times must be finite, and give at most {MAX_FRAMES:,} frames")
@@ -61,7 +62,7 @@ def simulate(
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         if video:
-            recording.write_video(scene, out, progress, interval)
+            recording.write_video(map(scene.render, progress), out, interval)
         else:
             recording.write_stills(scene, out, progress)
     except OSError as error:

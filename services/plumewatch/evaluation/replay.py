@@ -27,7 +27,7 @@ def replay(
             path = row.path
             if as_video and isinstance(row, Sequence):
                 path = Path(scratch, "sequence.mp4")
-                write_video(path, _each_second(row), fps=1)
+                write_video(_each_second(row), path, interval_s=1)
             with open_source(str(path), interval_s, refuse) as source:
                 return list(Pipeline(inference, bundle, lstm).verdicts(source, refuse))
     except InputError as error:

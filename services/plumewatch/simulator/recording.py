@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -10,6 +11,8 @@ import cv2
 
 from plumewatch.errors import InputError
 from plumewatch.simulator.scene import Scene
+from plumewatch.vision.arrays import Image
+from plumewatch.vision.resizing import size_of
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv")
 _INTRA_EVERY_S = 2.0
@@ -20,19 +23,21 @@ def frame_times(duration_s: float, interval_s: float) -> list[float]:
     return [n * interval_s for n in range(max(round(duration_s / interval_s), 1))]
 
 
-def write_video(scene: Scene, path: Path, times_s: Iterable[float], interval_s: float) -> None:
-    """Shows the scene at each of `times_s`, one frame every `interval_s`."""
-    if any(side % 2 for side in scene.size_wh):
+def write_video(images: Iterable[Image], path: Path, interval_s: float) -> None:
+    """H.264, one frame every `interval_s`."""
+    rest = iter(images)
+    first = next(rest)
+    if any(side % 2 for side in size_of(first)):
         raise InputError("H.264 needs an even width and height")
     rate = 1 / Fraction(interval_s).limit_denominator(1001)
     gop = max(round(_INTRA_EVERY_S * rate), 1)
     with av.open(path.absolute(), "w") as container:
         options = {"preset": "superfast", "crf": "23", "g": str(gop), "sc_threshold": "0"}
         stream = container.add_stream("libx264", rate, options=options)
-        stream.width, stream.height = scene.size_wh
+        stream.width, stream.height = size_of(first)
         stream.thread_count = 1  # so that a seed gives the same file on any number of cores
-        for time_s in times_s:
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(scene.render(time_s))))
+        for image in chain([first], rest):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image)))
         container.mux(stream.encode())
 
 
