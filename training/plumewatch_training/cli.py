@@ -4,6 +4,7 @@ import typer
 
 from plumewatch_training.detection.command import detector
 from plumewatch_training.segmentation.command import segmentation
+from plumewatch_training.thresholds import thresholds
 from plumewatch_training.verification.encoder_command import encoder
 from plumewatch_training.verification.lstm_command import lstm
 
@@ -18,4 +19,5 @@ def train() -> None:
 app.command()(detector)
 app.command()(encoder)
 app.command()(lstm)
+app.command()(thresholds)
 app.command()(segmentation)

@@ -49,7 +49,7 @@ class Footage:
 
 
 def load_footage(data: Path, split: Split) -> list[Footage]:
-    rows = [
+    rows: list[Sequence | Clip | Still] = [
         *manifests.read_sequences(data, split),
         *manifests.read_clips(data, split),
         *manifests.read_stills(data, split),

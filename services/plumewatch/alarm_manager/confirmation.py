@@ -77,7 +77,7 @@ class Confirmer:
             return []
         if now_s - self._last_s > _LONGEST_GAP_S:
             self._recent.clear()
-        sightings = self._sightings(verdict)
+        sightings = sightings_in(verdict, self._rule.use_verifier)
         self._recent.append(sightings)
         if verdict.keyframe.moved:
             self._relocate(sightings)
@@ -93,16 +93,6 @@ class Confirmer:
             return []
         sightings = [sighting for verdict in self._recent for sighting in verdict]
         return self._raise(sightings, [s for s in sightings if s.score >= self._rule.alarm_alone])
-
-    def _sightings(self, verdict: VerdictEvent) -> list[Sighting]:
-        sightings = []
-        for candidate in verdict.candidates:
-            score, box = candidate.detector_score, candidate.box
-            if self._rule.use_verifier:
-                score = math.sqrt(score * candidate.verifier_score)
-            kind = "fire" if candidate.kind == KIND_FIRE else "smoke"
-            sightings.append(Sighting(verdict, (box.x1, box.y1, box.x2, box.y2), kind, score))
-        return sorted(sightings, key=lambda sighting: -sighting.score)
 
     def _run_score(self, sighting: Sighting) -> float:
         """The mean score at its place over the last verdicts, or 0 if any of them saw nothing."""
@@ -139,6 +129,18 @@ class Confirmer:
         # Old places mean nothing after a move, and must not hide a new fire that lands on one.
         is_lost = fire.is_adrift and self._last_s - fire.latest.time_s > _FOLLOWED_S
         return not is_lost and now_s - fire.latest.time_s <= FORGOTTEN_AFTER_S
+
+
+def sightings_in(verdict: VerdictEvent, use_verifier: bool = True) -> list[Sighting]:
+    """Best first. A score is the geometric mean of the detector's and the verifier's."""
+    sightings = []
+    for candidate in verdict.candidates:
+        score, box = candidate.detector_score, candidate.box
+        if use_verifier:
+            score = math.sqrt(score * candidate.verifier_score)
+        kind = "fire" if candidate.kind == KIND_FIRE else "smoke"
+        sightings.append(Sighting(verdict, (box.x1, box.y1, box.x2, box.y2), kind, score))
+    return sorted(sightings, key=lambda sighting: -sighting.score)
 
 
 def _claim(fire: Fire, unclaimed: list[Sighting]) -> None:

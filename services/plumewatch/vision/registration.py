@@ -48,4 +48,5 @@ def _tone_curve(source: Array, target: Array) -> Array:
     before, after = (np.sort(tones, None, kind="stable")[picks] for tones in (source, target))
     tones = np.arange(256)
     change = np.interp(tones, before, after.astype(float) - before)
-    return np.clip(np.rint(tones + change), 0, 255).astype(np.uint8)
+    curve: Array = np.clip(np.rint(tones + change), 0, 255).astype(np.uint8)
+    return curve

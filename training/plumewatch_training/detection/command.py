@@ -45,7 +45,7 @@ def detector(
     anchors = fit_anchors([box for truth in truths for _, box in truth.boxes])
     torch.manual_seed(seed)
     model = Yolo(torch.from_numpy(anchors), pretrained)
-    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model.to(memory_format=torch.channels_last)
 
     def sample(random: Generator) -> list[Array]:
         take = studio.with_background(random, _SIDE)

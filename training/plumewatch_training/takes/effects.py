@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from plumewatch.vision.arrays import Box
+from plumewatch.vision.arrays import Array, Box
 from plumewatch.vision.boxes import grown, whole_pixels
 from plumewatch.vision.registration import translate
 from plumewatch.vision.resizing import resize, size_of
@@ -42,7 +42,7 @@ def specks(take: Take, random: Generator) -> None:
     for position, frame in enumerate(take.frames):
         if random.random() > 1.2 / len(take.frames):
             continue
-        spot = np.zeros(frame.shape[:2], np.float32)
+        spot: Array = np.zeros(frame.shape[:2], np.float32)
         radius = log_uniform(random, 1, 14)
         centre = (random.random(2) * size_of(frame)).astype(int).tolist()
         axes = [round(radius), round(radius * random.uniform(0.3, 1))]

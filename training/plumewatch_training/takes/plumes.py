@@ -93,14 +93,14 @@ def _plume(stages: list[Array]) -> Plume:
     return Plume(stages, (float(columns[lowest].mean()), float(rows[lowest].mean())))
 
 
-def grow_plume(take: Take, plume: Plume, random: Generator) -> None:
+def grow_plume(take: Take, terrain: Array, plume: Plume, random: Generator) -> None:
     """Paint `plume` into the take, smaller in each earlier frame, and label it.
 
     Some are put high in the sky instead, where they stand for a cloud that is forming.
     """
     now = take.frames[-1]
-    is_cloud = np.mean(take.terrain == SKY) > 0.1 and random.random() < 0.25
-    foot = _pick_point(np.equal(take.terrain, SKY if is_cloud else LAND), random)
+    is_cloud = np.mean(terrain == SKY) > 0.1 and random.random() < 0.25
+    foot = _pick_point(terrain == (SKY if is_cloud else LAND), random)
     if foot is None:
         return
     stage = int(random.integers(len(plume.stages)))

@@ -108,7 +108,7 @@ class Studio:
         if has_past and not take.truth.boxes and random.random() < 0.3:
             effects.cloud_shadows(take, random)
         if take.terrain is not None:
-            grow_plume(take, self._plumes[random.integers(len(self._plumes))], random)
+            grow_plume(take, take.terrain, self._plumes[random.integers(len(self._plumes))], random)
         for chance, effect in _EFFECTS:
             if random.random() < chance:
                 effect(take, random)

@@ -53,7 +53,7 @@ def encoder(
     del footage
     torch.manual_seed(seed)
     model = Encoder(pretrained)
-    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    model.to(memory_format=torch.channels_last)
 
     def batch(random: Generator) -> list[Array]:
         picks = mining.balanced_picks(labels, _BATCH, random)
