@@ -1,10 +1,10 @@
-# Targets for the services. The Makefile defines BIN and `setup`.
+# Targets for the services. The Makefile defines BIN, `setup` and `setup-dev`.
 .PHONY: protos check-protos test-stack up
 
-protos: setup
+protos: setup-dev
 	protos/generate.sh $(BIN) services
 
-check-protos: setup
+check-protos: setup-dev
 	tests/stack/install.sh $(BIN)/python tools
 	.cache/stack/tools/bin/buf lint protos
 	rm -rf .cache/protos && mkdir -p .cache/protos
@@ -12,7 +12,7 @@ check-protos: setup
 	diff -r -x '__*' .cache/protos/plumewatch/v1 services/plumewatch/v1 \
 		|| { echo 'The generated code is stale: run `make protos`.'; exit 1; }
 
-test-stack: setup
+test-stack: setup-dev
 	tests/stack/install.sh $(BIN)/python
 	$(BIN)/pytest tests/stack
 

@@ -5,10 +5,13 @@ Each command imports its heavy libraries when it runs, so that none pays for ano
 
 import typer
 
+from plumewatch.cli.check import check
+from plumewatch.cli.dead_letters import dead_letters
 from plumewatch.cli.detect import detect
 from plumewatch.cli.evaluate import evaluate
 from plumewatch.cli.options import complain
 from plumewatch.cli.segment import segment
+from plumewatch.cli.serve import serve, up
 from plumewatch.cli.simulate import simulate
 from plumewatch.cli.train import train
 from plumewatch.errors import InputError
@@ -23,6 +26,10 @@ def plumewatch() -> None:
 
 app.command()(detect)
 app.command()(segment)
+app.command()(up)
+app.command()(serve)
+app.command()(check)
+app.command()(dead_letters)
 app.command()(evaluate)
 app.command()(simulate)
 app.command(

@@ -27,43 +27,43 @@ from plumewatch.v1 import events_pb2 as plumewatch_dot_v1_dot_events__pb2
 from plumewatch.v1 import quadtree_pb2 as plumewatch_dot_v1_dot_quadtree__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplumewatch/v1/alarms.proto\x12\rplumewatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aplumewatch/v1/events.proto\x1a\x1cplumewatch/v1/quadtree.proto\"\xf2\x03\n\x05\x41larm\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.plumewatch.v1.AlarmState\x12!\n\x04kind\x18\x04 \x01(\x0e\x32\x13.plumewatch.v1.Kind\x12\x0c\n\x04view\x18\x05 \x01(\t\x12\r\n\x05\x66rame\x18\x06 \x01(\x03\x12\x1f\n\x03\x62ox\x18\x07 \x01(\x0b\x32\x12.plumewatch.v1.Box\x12\r\n\x05width\x18\x08 \x01(\x05\x12\x0e\n\x06height\x18\t \x01(\x05\x12\x12\n\x05score\x18\n \x01(\x01H\x00\x88\x01\x01\x12\x30\n\x0c\x63\x61pture_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nraise_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04late\x18\r \x01(\x08\x12\x15\n\rmodel_version\x18\x0e \x01(\t\x12\x10\n\x08\x65vidence\x18\x0f \x03(\t\x12\x31\n\x0csegmentation\x18\x10 \x01(\x0b\x32\x1b.plumewatch.v1.Segmentation\x12\x37\n\x0f\x61\x63knowledgement\x18\x11 \x01(\x0b\x32\x1e.plumewatch.v1.AcknowledgementB\x08\n\x06_score\"[\n\x0f\x41\x63knowledgement\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"r\n\x11ListAlarmsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.plumewatch.v1.AlarmState\x12\x0c\n\x04view\x18\x04 \x01(\t\"e\n\x12ListAlarmsResponse\x12$\n\x06\x61larms\x18\x01 \x03(\x0b\x32\x14.plumewatch.v1.Alarm\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x03\"\x1d\n\x0fGetAlarmRequest\x12\n\n\x02id\x18\x01 \x01(\t\"7\n\x10GetAlarmResponse\x12#\n\x05\x61larm\x18\x01 \x01(\x0b\x32\x14.plumewatch.v1.Alarm\"E\n\x17\x41\x63knowledgeAlarmRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\"?\n\x18\x41\x63knowledgeAlarmResponse\x12#\n\x05\x61larm\x18\x01 \x01(\x0b\x32\x14.plumewatch.v1.Alarm\",\n\x12WatchAlarmsRequest\x12\x16\n\x0e\x61\x66ter_revision\x18\x01 \x01(\x03\":\n\x13WatchAlarmsResponse\x12#\n\x05\x61larm\x18\x01 \x01(\x0b\x32\x14.plumewatch.v1.Alarm\".\n\x12GetEvidenceRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"<\n\x13GetEvidenceResponse\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\x12\x14\n\x0c\x63ontent_type\x18\x02 \x01(\t\"3\n\nAlarmEvent\x12\x10\n\x08\x61larm_id\x18\x01 \x01(\t\x12\x13\n\x0bpicture_key\x18\x02 \x01(\t\"~\n\x11SegmentationEvent\x12\x10\n\x08\x61larm_id\x18\x01 \x01(\t\x12\x31\n\x0csegmentation\x18\x02 \x01(\x0b\x32\x1b.plumewatch.v1.Segmentation\x12$\n\x06report\x18\x03 \x01(\x0b\x32\x14.plumewatch.v1.Alarm*]\n\nAlarmState\x12\x1b\n\x17\x41LARM_STATE_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41LARM_STATE_OPEN\x10\x01\x12\x1c\n\x18\x41LARM_STATE_ACKNOWLEDGED\x10\x02\x32\xc1\x03\n\x0c\x41larmService\x12Q\n\nListAlarms\x12 .plumewatch.v1.ListAlarmsRequest\x1a!.plumewatch.v1.ListAlarmsResponse\x12K\n\x08GetAlarm\x12\x1e.plumewatch.v1.GetAlarmRequest\x1a\x1f.plumewatch.v1.GetAlarmResponse\x12\x63\n\x10\x41\x63knowledgeAlarm\x12&.plumewatch.v1.AcknowledgeAlarmRequest\x1a\'.plumewatch.v1.AcknowledgeAlarmResponse\x12V\n\x0bWatchAlarms\x12!.plumewatch.v1.WatchAlarmsRequest\x1a\".plumewatch.v1.WatchAlarmsResponse0\x01\x12T\n\x0bGetEvidence\x12!.plumewatch.v1.GetEvidenceRequest\x1a\".plumewatch.v1.GetEvidenceResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplumewatch/v1/alarms.proto\x12\rplumewatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aplumewatch/v1/events.proto\x1a\x1cplumewatch/v1/quadtree.proto\"\xe3\x03\n\x05\x41larm\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x03\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.plumewatch.v1.AlarmState\x12!\n\x04kind\x18\x04 \x01(\x0e\x32\x13.plumewatch.v1.Kind\x12\x0c\n\x04view\x18\x05 \x01(\t\x12\r\n\x05\x66rame\x18\x06 \x01(\x03\x12\x1f\n\x03\x62ox\x18\x07 \x01(\x0b\x32\x12.plumewatch.v1.Box\x12\r\n\x05width\x18\x08 \x01(\x05\x12\x0e\n\x06height\x18\t \x01(\x05\x12\r\n\x05score\x18\n \x01(\x01\x12\x30\n\x0c\x63\x61pture_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nraise_time\x18\x0c \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04late\x18\r \x01(\x08\x12\x15\n\rmodel_version\x18\x0e \x01(\t\x12\x10\n\x08\x65vidence\x18\x0f \x03(\t\x12\x31\n\x0csegmentation\x18\x10 \x01(\x0b\x32\x1b.plumewatch.v1.Segmentation\x12\x37\n\x0f\x61\x63knowledgement\x18\x11 \x01(\x0b\x32\x1e.plumewatch.v1.Acknowledgement\"[\n\x0f\x41\x63knowledgement\x12\x10\n\x08operator\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"r\n\x11ListAlarmsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\x12(\n\x05state\x18\x03 \x01(\x0e\x32\x19.plumewatch.v1.AlarmState\x12\x0c\n\x04view\x18\x04 \x01(\t\"e\n\x12ListAlarmsResponse\x12$\n\x06\x61larms\x18\x01 \x03(\x0b\x32\x14.plumewatch.v1.Alarm\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x03\"\x1d\n\x0fGetAlarmRequest\x12\n\n\x02id\x18\x01 \x01(\t\"7\n\x10GetAlarmResponse\x12#\n\x05\x61larm\x18\x01 \x01(\x0b\x32\x14.plumewatch.v1.Alarm\"E\n\x17\x41\x63knowledgeAlarmRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08operator\x18\x02 \x01(\t\x12\x0c\n\x04note\x18\x03 \x01(\t\"?\n\x18\x41\x63knowledgeAlarmResponse\x12#\n\x05\x61larm\x18\x01 \x01(\x0b\x32\x14.plumewatch.v1.Alarm\",\n\x12WatchAlarmsRequest\x12\x16\n\x0e\x61\x66ter_revision\x18\x01 \x01(\x03\":\n\x13WatchAlarmsResponse\x12#\n\x05\x61larm\x18\x01 \x01(\x0b\x32\x14.plumewatch.v1.Alarm\".\n\x12GetEvidenceRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\"&\n\x13GetEvidenceResponse\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"3\n\nAlarmEvent\x12\x10\n\x08\x61larm_id\x18\x01 \x01(\t\x12\x13\n\x0bpicture_key\x18\x02 \x01(\t\"~\n\x11SegmentationEvent\x12\x10\n\x08\x61larm_id\x18\x01 \x01(\t\x12\x31\n\x0csegmentation\x18\x02 \x01(\x0b\x32\x1b.plumewatch.v1.Segmentation\x12$\n\x06report\x18\x03 \x01(\x0b\x32\x14.plumewatch.v1.Alarm*]\n\nAlarmState\x12\x1b\n\x17\x41LARM_STATE_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41LARM_STATE_OPEN\x10\x01\x12\x1c\n\x18\x41LARM_STATE_ACKNOWLEDGED\x10\x02\x32\xc3\x03\n\x0c\x41larmService\x12Q\n\nListAlarms\x12 .plumewatch.v1.ListAlarmsRequest\x1a!.plumewatch.v1.ListAlarmsResponse\x12K\n\x08GetAlarm\x12\x1e.plumewatch.v1.GetAlarmRequest\x1a\x1f.plumewatch.v1.GetAlarmResponse\x12\x63\n\x10\x41\x63knowledgeAlarm\x12&.plumewatch.v1.AcknowledgeAlarmRequest\x1a\'.plumewatch.v1.AcknowledgeAlarmResponse\x12V\n\x0bWatchAlarms\x12!.plumewatch.v1.WatchAlarmsRequest\x1a\".plumewatch.v1.WatchAlarmsResponse0\x01\x12V\n\x0bGetEvidence\x12!.plumewatch.v1.GetEvidenceRequest\x1a\".plumewatch.v1.GetEvidenceResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'plumewatch.v1.alarms_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ALARMSTATE']._serialized_start=1570
-  _globals['_ALARMSTATE']._serialized_end=1663
+  _globals['_ALARMSTATE']._serialized_start=1533
+  _globals['_ALARMSTATE']._serialized_end=1626
   _globals['_ALARM']._serialized_start=137
-  _globals['_ALARM']._serialized_end=635
-  _globals['_ACKNOWLEDGEMENT']._serialized_start=637
-  _globals['_ACKNOWLEDGEMENT']._serialized_end=728
-  _globals['_LISTALARMSREQUEST']._serialized_start=730
-  _globals['_LISTALARMSREQUEST']._serialized_end=844
-  _globals['_LISTALARMSRESPONSE']._serialized_start=846
-  _globals['_LISTALARMSRESPONSE']._serialized_end=947
-  _globals['_GETALARMREQUEST']._serialized_start=949
-  _globals['_GETALARMREQUEST']._serialized_end=978
-  _globals['_GETALARMRESPONSE']._serialized_start=980
-  _globals['_GETALARMRESPONSE']._serialized_end=1035
-  _globals['_ACKNOWLEDGEALARMREQUEST']._serialized_start=1037
-  _globals['_ACKNOWLEDGEALARMREQUEST']._serialized_end=1106
-  _globals['_ACKNOWLEDGEALARMRESPONSE']._serialized_start=1108
-  _globals['_ACKNOWLEDGEALARMRESPONSE']._serialized_end=1171
-  _globals['_WATCHALARMSREQUEST']._serialized_start=1173
-  _globals['_WATCHALARMSREQUEST']._serialized_end=1217
-  _globals['_WATCHALARMSRESPONSE']._serialized_start=1219
-  _globals['_WATCHALARMSRESPONSE']._serialized_end=1277
-  _globals['_GETEVIDENCEREQUEST']._serialized_start=1279
-  _globals['_GETEVIDENCEREQUEST']._serialized_end=1325
-  _globals['_GETEVIDENCERESPONSE']._serialized_start=1327
-  _globals['_GETEVIDENCERESPONSE']._serialized_end=1387
-  _globals['_ALARMEVENT']._serialized_start=1389
-  _globals['_ALARMEVENT']._serialized_end=1440
-  _globals['_SEGMENTATIONEVENT']._serialized_start=1442
-  _globals['_SEGMENTATIONEVENT']._serialized_end=1568
-  _globals['_ALARMSERVICE']._serialized_start=1666
-  _globals['_ALARMSERVICE']._serialized_end=2115
+  _globals['_ALARM']._serialized_end=620
+  _globals['_ACKNOWLEDGEMENT']._serialized_start=622
+  _globals['_ACKNOWLEDGEMENT']._serialized_end=713
+  _globals['_LISTALARMSREQUEST']._serialized_start=715
+  _globals['_LISTALARMSREQUEST']._serialized_end=829
+  _globals['_LISTALARMSRESPONSE']._serialized_start=831
+  _globals['_LISTALARMSRESPONSE']._serialized_end=932
+  _globals['_GETALARMREQUEST']._serialized_start=934
+  _globals['_GETALARMREQUEST']._serialized_end=963
+  _globals['_GETALARMRESPONSE']._serialized_start=965
+  _globals['_GETALARMRESPONSE']._serialized_end=1020
+  _globals['_ACKNOWLEDGEALARMREQUEST']._serialized_start=1022
+  _globals['_ACKNOWLEDGEALARMREQUEST']._serialized_end=1091
+  _globals['_ACKNOWLEDGEALARMRESPONSE']._serialized_start=1093
+  _globals['_ACKNOWLEDGEALARMRESPONSE']._serialized_end=1156
+  _globals['_WATCHALARMSREQUEST']._serialized_start=1158
+  _globals['_WATCHALARMSREQUEST']._serialized_end=1202
+  _globals['_WATCHALARMSRESPONSE']._serialized_start=1204
+  _globals['_WATCHALARMSRESPONSE']._serialized_end=1262
+  _globals['_GETEVIDENCEREQUEST']._serialized_start=1264
+  _globals['_GETEVIDENCEREQUEST']._serialized_end=1310
+  _globals['_GETEVIDENCERESPONSE']._serialized_start=1312
+  _globals['_GETEVIDENCERESPONSE']._serialized_end=1350
+  _globals['_ALARMEVENT']._serialized_start=1352
+  _globals['_ALARMEVENT']._serialized_end=1403
+  _globals['_SEGMENTATIONEVENT']._serialized_start=1405
+  _globals['_SEGMENTATIONEVENT']._serialized_end=1531
+  _globals['_ALARMSERVICE']._serialized_start=1629
+  _globals['_ALARMSERVICE']._serialized_end=2080
 # @@protoc_insertion_point(module_scope)

@@ -140,12 +140,10 @@ class GetEvidenceRequest(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
 class GetEvidenceResponse(_message.Message):
-    __slots__ = ("content", "content_type")
+    __slots__ = ("content",)
     CONTENT_FIELD_NUMBER: _ClassVar[int]
-    CONTENT_TYPE_FIELD_NUMBER: _ClassVar[int]
     content: bytes
-    content_type: str
-    def __init__(self, content: _Optional[bytes] = ..., content_type: _Optional[str] = ...) -> None: ...
+    def __init__(self, content: _Optional[bytes] = ...) -> None: ...
 
 class AlarmEvent(_message.Message):
     __slots__ = ("alarm_id", "picture_key")

@@ -55,7 +55,7 @@ class AlarmServiceStub:
                 request_serializer=plumewatch_dot_v1_dot_alarms__pb2.WatchAlarmsRequest.SerializeToString,
                 response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.WatchAlarmsResponse.FromString,
                 _registered_method=True)
-        self.GetEvidence = channel.unary_unary(
+        self.GetEvidence = channel.unary_stream(
                 '/plumewatch.v1.AlarmService/GetEvidence',
                 request_serializer=plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceRequest.SerializeToString,
                 response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceResponse.FromString,
@@ -88,14 +88,15 @@ class AlarmServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def WatchAlarms(self, request, context):
-        """Sends an alarm whenever it is raised, gets its segmentation or is acknowledged.
+        """Sends an alarm whenever it is raised, gains evidence or masks, or is acknowledged.
+        A `revision` header, holding the latest, shows that a quiet stream is open.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetEvidence(self, request, context):
-        """Gets one file of an alarm's evidence.
+        """Sends one file of an alarm's evidence, in pieces.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -124,7 +125,7 @@ def add_AlarmServiceServicer_to_server(servicer, server):
                     request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.WatchAlarmsRequest.FromString,
                     response_serializer=plumewatch_dot_v1_dot_alarms__pb2.WatchAlarmsResponse.SerializeToString,
             ),
-            'GetEvidence': grpc.unary_unary_rpc_method_handler(
+            'GetEvidence': grpc.unary_stream_rpc_method_handler(
                     servicer.GetEvidence,
                     request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceRequest.FromString,
                     response_serializer=plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceResponse.SerializeToString,
@@ -260,7 +261,7 @@ class AlarmService:
             wait_for_ready=None,
             timeout=None,
             metadata=None):
-        return grpc.experimental.unary_unary(
+        return grpc.experimental.unary_stream(
             request,
             target,
             '/plumewatch.v1.AlarmService/GetEvidence',

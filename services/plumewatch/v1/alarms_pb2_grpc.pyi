@@ -23,9 +23,11 @@ class AlarmServiceStub:
     AcknowledgeAlarm: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.AcknowledgeAlarmRequest, _alarms_pb2.AcknowledgeAlarmResponse]
     """Records that someone has taken an alarm on. The first acknowledgement stands."""
     WatchAlarms: _grpc.UnaryStreamMultiCallable[_alarms_pb2.WatchAlarmsRequest, _alarms_pb2.WatchAlarmsResponse]
-    """Sends an alarm whenever it is raised, gets its segmentation or is acknowledged."""
-    GetEvidence: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.GetEvidenceRequest, _alarms_pb2.GetEvidenceResponse]
-    """Gets one file of an alarm's evidence."""
+    """Sends an alarm whenever it is raised, gains evidence or masks, or is acknowledged.
+    A `revision` header, holding the latest, shows that a quiet stream is open.
+    """
+    GetEvidence: _grpc.UnaryStreamMultiCallable[_alarms_pb2.GetEvidenceRequest, _alarms_pb2.GetEvidenceResponse]
+    """Sends one file of an alarm's evidence, in pieces."""
 
 class AlarmServiceServicer(metaclass=_abc_1.ABCMeta):
     """The record of alarms. Any replica answers for all of them."""
@@ -60,14 +62,16 @@ class AlarmServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _alarms_pb2.WatchAlarmsRequest,
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_alarms_pb2.WatchAlarmsResponse]:
-        """Sends an alarm whenever it is raised, gets its segmentation or is acknowledged."""
+        """Sends an alarm whenever it is raised, gains evidence or masks, or is acknowledged.
+        A `revision` header, holding the latest, shows that a quiet stream is open.
+        """
 
     @_abc_1.abstractmethod
     def GetEvidence(
         self,
         request: _alarms_pb2.GetEvidenceRequest,
         context: _grpc.ServicerContext,
-    ) -> _alarms_pb2.GetEvidenceResponse:
-        """Gets one file of an alarm's evidence."""
+    ) -> _abc.Iterator[_alarms_pb2.GetEvidenceResponse]:
+        """Sends one file of an alarm's evidence, in pieces."""
 
 def add_AlarmServiceServicer_to_server(servicer: AlarmServiceServicer, server: _grpc.Server) -> None: ...

@@ -85,7 +85,7 @@ class View(_message.Message):
     def __init__(self, id: _Optional[str] = ..., camera: _Optional[str] = ..., state: _Optional[_Union[ViewState, str]] = ..., problem: _Optional[str] = ..., last_keyframe_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., replica: _Optional[str] = ..., latitude: _Optional[float] = ..., longitude: _Optional[float] = ..., height_m: _Optional[float] = ..., azimuth_deg: _Optional[float] = ..., fov_deg: _Optional[float] = ...) -> None: ...
 
 class CameraCheckpoint(_message.Message):
-    __slots__ = ("last_keyframes", "problem", "replica", "stills", "watched_until_s")
+    __slots__ = ("last_keyframes", "problem", "replica", "stills", "watched_until_s", "clock_offset_s")
     class LastKeyframesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -98,9 +98,11 @@ class CameraCheckpoint(_message.Message):
     REPLICA_FIELD_NUMBER: _ClassVar[int]
     STILLS_FIELD_NUMBER: _ClassVar[int]
     WATCHED_UNTIL_S_FIELD_NUMBER: _ClassVar[int]
+    CLOCK_OFFSET_S_FIELD_NUMBER: _ClassVar[int]
     last_keyframes: _containers.MessageMap[str, _events_pb2.KeyframeEvent]
     problem: str
     replica: str
     stills: int
     watched_until_s: float
-    def __init__(self, last_keyframes: _Optional[_Mapping[str, _events_pb2.KeyframeEvent]] = ..., problem: _Optional[str] = ..., replica: _Optional[str] = ..., stills: _Optional[int] = ..., watched_until_s: _Optional[float] = ...) -> None: ...
+    clock_offset_s: float
+    def __init__(self, last_keyframes: _Optional[_Mapping[str, _events_pb2.KeyframeEvent]] = ..., problem: _Optional[str] = ..., replica: _Optional[str] = ..., stills: _Optional[int] = ..., watched_until_s: _Optional[float] = ..., clock_offset_s: _Optional[float] = ...) -> None: ...

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from plumewatch.v1 import events_pb2 as plumewatch_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cplumewatch/v1/quadtree.proto\x12\rplumewatch.v1\x1a\x1aplumewatch/v1/events.proto\"^\n\x0eSegmentRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12\'\n\x04pose\x18\x02 \x01(\x0b\x32\x19.plumewatch.v1.CameraPose\x12\x14\n\x0creport_alarm\x18\x03 \x01(\x08\"\xfe\x01\n\nCameraPose\x12\x15\n\x08latitude\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tlongitude\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x15\n\x08height_m\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x18\n\x0b\x61zimuth_deg\x18\x04 \x01(\x01H\x03\x88\x01\x01\x12\x16\n\tpitch_deg\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x10\n\x08roll_deg\x18\x06 \x01(\x01\x12\x14\n\x07\x66ov_deg\x18\x07 \x01(\x01H\x05\x88\x01\x01\x42\x0b\n\t_latitudeB\x0c\n\n_longitudeB\x0b\n\t_height_mB\x0e\n\x0c_azimuth_degB\x0c\n\n_pitch_degB\n\n\x08_fov_deg\"V\n\x0fSegmentResponse\x12\x31\n\x0csegmentation\x18\x01 \x01(\x0b\x32\x1b.plumewatch.v1.Segmentation\x12\x10\n\x08\x61larm_id\x18\x02 \x01(\t\"\xad\x01\n\x0cSegmentation\x12\r\n\x05width\x18\x01 \x01(\x05\x12\x0e\n\x06height\x18\x02 \x01(\x05\x12!\n\x04\x66ire\x18\x03 \x01(\x0b\x32\x13.plumewatch.v1.Mask\x12\"\n\x05smoke\x18\x04 \x01(\x0b\x32\x13.plumewatch.v1.Mask\x12\x0f\n\x07geojson\x18\x05 \x01(\t\x12\x15\n\rmodel_version\x18\x06 \x01(\t\x12\x0f\n\x07reduced\x18\x07 \x01(\x08\"M\n\x04Mask\x12\x0b\n\x03png\x18\x01 \x01(\x0c\x12\x10\n\x08\x63overage\x18\x02 \x01(\x01\x12&\n\x07regions\x18\x03 \x03(\x0b\x32\x15.plumewatch.v1.Region\":\n\x06Region\x12\x1f\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x12.plumewatch.v1.Box\x12\x0f\n\x07\x61rea_px\x18\x02 \x01(\x03\x32[\n\x0fQuadTreeService\x12H\n\x07Segment\x12\x1d.plumewatch.v1.SegmentRequest\x1a\x1e.plumewatch.v1.SegmentResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1cplumewatch/v1/quadtree.proto\x12\rplumewatch.v1\x1a\x1aplumewatch/v1/events.proto\"^\n\x0eSegmentRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12\'\n\x04pose\x18\x02 \x01(\x0b\x32\x19.plumewatch.v1.CameraPose\x12\x14\n\x0creport_alarm\x18\x03 \x01(\x08\"\xfe\x01\n\nCameraPose\x12\x15\n\x08latitude\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tlongitude\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x15\n\x08height_m\x18\x03 \x01(\x01H\x02\x88\x01\x01\x12\x18\n\x0b\x61zimuth_deg\x18\x04 \x01(\x01H\x03\x88\x01\x01\x12\x16\n\tpitch_deg\x18\x05 \x01(\x01H\x04\x88\x01\x01\x12\x10\n\x08roll_deg\x18\x06 \x01(\x01\x12\x14\n\x07\x66ov_deg\x18\x07 \x01(\x01H\x05\x88\x01\x01\x42\x0b\n\t_latitudeB\x0c\n\n_longitudeB\x0b\n\t_height_mB\x0e\n\x0c_azimuth_degB\x0c\n\n_pitch_degB\n\n\x08_fov_deg\"k\n\x0fSegmentResponse\x12\x31\n\x0csegmentation\x18\x01 \x01(\x0b\x32\x1b.plumewatch.v1.Segmentation\x12\x10\n\x08\x61larm_id\x18\x02 \x01(\t\x12\x13\n\x0bno_position\x18\x03 \x01(\t\"\xad\x01\n\x0cSegmentation\x12\r\n\x05width\x18\x01 \x01(\x05\x12\x0e\n\x06height\x18\x02 \x01(\x05\x12!\n\x04\x66ire\x18\x03 \x01(\x0b\x32\x13.plumewatch.v1.Mask\x12\"\n\x05smoke\x18\x04 \x01(\x0b\x32\x13.plumewatch.v1.Mask\x12\x0f\n\x07geojson\x18\x05 \x01(\t\x12\x15\n\rmodel_version\x18\x06 \x01(\t\x12\x0f\n\x07reduced\x18\x07 \x01(\x08\"M\n\x04Mask\x12\x0b\n\x03png\x18\x01 \x01(\x0c\x12\x10\n\x08\x63overage\x18\x02 \x01(\x01\x12&\n\x07regions\x18\x03 \x03(\x0b\x32\x15.plumewatch.v1.Region\"I\n\x06Region\x12\x1f\n\x03\x62ox\x18\x01 \x01(\x0b\x32\x12.plumewatch.v1.Box\x12\x0f\n\x07\x61rea_px\x18\x02 \x01(\x03\x12\r\n\x05score\x18\x03 \x01(\x01\x32[\n\x0fQuadTreeService\x12H\n\x07Segment\x12\x1d.plumewatch.v1.SegmentRequest\x1a\x1e.plumewatch.v1.SegmentResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,13 +37,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CAMERAPOSE']._serialized_start=172
   _globals['_CAMERAPOSE']._serialized_end=426
   _globals['_SEGMENTRESPONSE']._serialized_start=428
-  _globals['_SEGMENTRESPONSE']._serialized_end=514
-  _globals['_SEGMENTATION']._serialized_start=517
-  _globals['_SEGMENTATION']._serialized_end=690
-  _globals['_MASK']._serialized_start=692
-  _globals['_MASK']._serialized_end=769
-  _globals['_REGION']._serialized_start=771
-  _globals['_REGION']._serialized_end=829
-  _globals['_QUADTREESERVICE']._serialized_start=831
-  _globals['_QUADTREESERVICE']._serialized_end=922
+  _globals['_SEGMENTRESPONSE']._serialized_end=535
+  _globals['_SEGMENTATION']._serialized_start=538
+  _globals['_SEGMENTATION']._serialized_end=711
+  _globals['_MASK']._serialized_start=713
+  _globals['_MASK']._serialized_end=790
+  _globals['_REGION']._serialized_start=792
+  _globals['_REGION']._serialized_end=865
+  _globals['_QUADTREESERVICE']._serialized_start=867
+  _globals['_QUADTREESERVICE']._serialized_end=958
 # @@protoc_insertion_point(module_scope)

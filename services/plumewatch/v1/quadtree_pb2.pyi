@@ -36,12 +36,14 @@ class CameraPose(_message.Message):
     def __init__(self, latitude: _Optional[float] = ..., longitude: _Optional[float] = ..., height_m: _Optional[float] = ..., azimuth_deg: _Optional[float] = ..., pitch_deg: _Optional[float] = ..., roll_deg: _Optional[float] = ..., fov_deg: _Optional[float] = ...) -> None: ...
 
 class SegmentResponse(_message.Message):
-    __slots__ = ("segmentation", "alarm_id")
+    __slots__ = ("segmentation", "alarm_id", "no_position")
     SEGMENTATION_FIELD_NUMBER: _ClassVar[int]
     ALARM_ID_FIELD_NUMBER: _ClassVar[int]
+    NO_POSITION_FIELD_NUMBER: _ClassVar[int]
     segmentation: Segmentation
     alarm_id: str
-    def __init__(self, segmentation: _Optional[_Union[Segmentation, _Mapping]] = ..., alarm_id: _Optional[str] = ...) -> None: ...
+    no_position: str
+    def __init__(self, segmentation: _Optional[_Union[Segmentation, _Mapping]] = ..., alarm_id: _Optional[str] = ..., no_position: _Optional[str] = ...) -> None: ...
 
 class Segmentation(_message.Message):
     __slots__ = ("width", "height", "fire", "smoke", "geojson", "model_version", "reduced")
@@ -72,9 +74,11 @@ class Mask(_message.Message):
     def __init__(self, png: _Optional[bytes] = ..., coverage: _Optional[float] = ..., regions: _Optional[_Iterable[_Union[Region, _Mapping]]] = ...) -> None: ...
 
 class Region(_message.Message):
-    __slots__ = ("box", "area_px")
+    __slots__ = ("box", "area_px", "score")
     BOX_FIELD_NUMBER: _ClassVar[int]
     AREA_PX_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
     box: _events_pb2.Box
     area_px: int
-    def __init__(self, box: _Optional[_Union[_events_pb2.Box, _Mapping]] = ..., area_px: _Optional[int] = ...) -> None: ...
+    score: float
+    def __init__(self, box: _Optional[_Union[_events_pb2.Box, _Mapping]] = ..., area_px: _Optional[int] = ..., score: _Optional[float] = ...) -> None: ...

@@ -26,21 +26,23 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from plumewatch.v1 import events_pb2 as plumewatch_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19plumewatch/v1/tubes.proto\x12\rplumewatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aplumewatch/v1/events.proto\"|\n\rVerifyRequest\x12\r\n\x05video\x18\x01 \x01(\x0c\x12\x0e\n\x06\x66rames\x18\x02 \x03(\x0c\x12+\n\x08interval\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x1f\n\x03\x62ox\x18\x04 \x01(\x0b\x32\x12.plumewatch.v1.Box\"\xca\x01\n\x0eVerifyResponse\x12\'\n\x07verdict\x18\x01 \x01(\x0e\x32\x16.plumewatch.v1.Verdict\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\'\n\x05\x66ires\x18\x03 \x03(\x0b\x32\x18.plumewatch.v1.Detection\x12,\n\ncandidates\x18\x04 \x03(\x0b\x32\x18.plumewatch.v1.Detection\x12\x11\n\tkeyframes\x18\x05 \x01(\x05\x12\x15\n\rmodel_version\x18\x06 \x01(\t\"\x96\x01\n\tDetection\x12\r\n\x05\x66rame\x18\x01 \x01(\x03\x12\'\n\x04time\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x1f\n\x03\x62ox\x18\x03 \x01(\x0b\x32\x12.plumewatch.v1.Box\x12!\n\x04kind\x18\x04 \x01(\x0e\x32\x13.plumewatch.v1.Kind\x12\r\n\x05score\x18\x05 \x01(\x02*b\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_SMOKE\x10\x01\x12\x11\n\rVERDICT_CLEAR\x10\x02\x12\x18\n\x14VERDICT_INCONCLUSIVE\x10\x03\x32T\n\x0bTubeService\x12\x45\n\x06Verify\x12\x1c.plumewatch.v1.VerifyRequest\x1a\x1d.plumewatch.v1.VerifyResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19plumewatch/v1/tubes.proto\x12\rplumewatch.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1aplumewatch/v1/events.proto\"|\n\rVerifyRequest\x12\r\n\x05video\x18\x01 \x01(\x0c\x12\x0e\n\x06\x66rames\x18\x02 \x03(\x0c\x12+\n\x08interval\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x1f\n\x03\x62ox\x18\x04 \x01(\x0b\x32\x12.plumewatch.v1.Box\"\xbc\x01\n\x0eVerifyResponse\x12\'\n\x07verdict\x18\x01 \x01(\x0e\x32\x16.plumewatch.v1.Verdict\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12+\n\x05\x66ires\x18\x03 \x03(\x0b\x32\x1c.plumewatch.v1.ConfirmedFire\x12-\n\tkeyframes\x18\x04 \x03(\x0b\x32\x1a.plumewatch.v1.JudgedFrame\x12\x15\n\rmodel_version\x18\x05 \x01(\t\"\x9a\x01\n\rConfirmedFire\x12\r\n\x05\x66rame\x18\x01 \x01(\x03\x12\'\n\x04time\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x1f\n\x03\x62ox\x18\x03 \x01(\x0b\x32\x12.plumewatch.v1.Box\x12!\n\x04kind\x18\x04 \x01(\x0e\x32\x13.plumewatch.v1.Kind\x12\r\n\x05score\x18\x05 \x01(\x01\"s\n\x0bJudgedFrame\x12\r\n\x05\x66rame\x18\x01 \x01(\x03\x12\'\n\x04time\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\ncandidates\x18\x03 \x03(\x0b\x32\x18.plumewatch.v1.Candidate*b\n\x07Verdict\x12\x17\n\x13VERDICT_UNSPECIFIED\x10\x00\x12\x11\n\rVERDICT_SMOKE\x10\x01\x12\x11\n\rVERDICT_CLEAR\x10\x02\x12\x18\n\x14VERDICT_INCONCLUSIVE\x10\x03\x32T\n\x0bTubeService\x12\x45\n\x06Verify\x12\x1c.plumewatch.v1.VerifyRequest\x1a\x1d.plumewatch.v1.VerifyResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'plumewatch.v1.tubes_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERDICT']._serialized_start=588
-  _globals['_VERDICT']._serialized_end=686
+  _globals['_VERDICT']._serialized_start=695
+  _globals['_VERDICT']._serialized_end=793
   _globals['_VERIFYREQUEST']._serialized_start=104
   _globals['_VERIFYREQUEST']._serialized_end=228
   _globals['_VERIFYRESPONSE']._serialized_start=231
-  _globals['_VERIFYRESPONSE']._serialized_end=433
-  _globals['_DETECTION']._serialized_start=436
-  _globals['_DETECTION']._serialized_end=586
-  _globals['_TUBESERVICE']._serialized_start=688
-  _globals['_TUBESERVICE']._serialized_end=772
+  _globals['_VERIFYRESPONSE']._serialized_end=419
+  _globals['_CONFIRMEDFIRE']._serialized_start=422
+  _globals['_CONFIRMEDFIRE']._serialized_end=576
+  _globals['_JUDGEDFRAME']._serialized_start=578
+  _globals['_JUDGEDFRAME']._serialized_end=693
+  _globals['_TUBESERVICE']._serialized_start=795
+  _globals['_TUBESERVICE']._serialized_end=879
 # @@protoc_insertion_point(module_scope)

@@ -35,22 +35,20 @@ class VerifyRequest(_message.Message):
     def __init__(self, video: _Optional[bytes] = ..., frames: _Optional[_Iterable[bytes]] = ..., interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., box: _Optional[_Union[_events_pb2.Box, _Mapping]] = ...) -> None: ...
 
 class VerifyResponse(_message.Message):
-    __slots__ = ("verdict", "reason", "fires", "candidates", "keyframes", "model_version")
+    __slots__ = ("verdict", "reason", "fires", "keyframes", "model_version")
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     FIRES_FIELD_NUMBER: _ClassVar[int]
-    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     KEYFRAMES_FIELD_NUMBER: _ClassVar[int]
     MODEL_VERSION_FIELD_NUMBER: _ClassVar[int]
     verdict: Verdict
     reason: str
-    fires: _containers.RepeatedCompositeFieldContainer[Detection]
-    candidates: _containers.RepeatedCompositeFieldContainer[Detection]
-    keyframes: int
+    fires: _containers.RepeatedCompositeFieldContainer[ConfirmedFire]
+    keyframes: _containers.RepeatedCompositeFieldContainer[JudgedFrame]
     model_version: str
-    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., fires: _Optional[_Iterable[_Union[Detection, _Mapping]]] = ..., candidates: _Optional[_Iterable[_Union[Detection, _Mapping]]] = ..., keyframes: _Optional[int] = ..., model_version: _Optional[str] = ...) -> None: ...
+    def __init__(self, verdict: _Optional[_Union[Verdict, str]] = ..., reason: _Optional[str] = ..., fires: _Optional[_Iterable[_Union[ConfirmedFire, _Mapping]]] = ..., keyframes: _Optional[_Iterable[_Union[JudgedFrame, _Mapping]]] = ..., model_version: _Optional[str] = ...) -> None: ...
 
-class Detection(_message.Message):
+class ConfirmedFire(_message.Message):
     __slots__ = ("frame", "time", "box", "kind", "score")
     FRAME_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
@@ -63,3 +61,13 @@ class Detection(_message.Message):
     kind: _events_pb2.Kind
     score: float
     def __init__(self, frame: _Optional[int] = ..., time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., box: _Optional[_Union[_events_pb2.Box, _Mapping]] = ..., kind: _Optional[_Union[_events_pb2.Kind, str]] = ..., score: _Optional[float] = ...) -> None: ...
+
+class JudgedFrame(_message.Message):
+    __slots__ = ("frame", "time", "candidates")
+    FRAME_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    frame: int
+    time: _duration_pb2.Duration
+    candidates: _containers.RepeatedCompositeFieldContainer[_events_pb2.Candidate]
+    def __init__(self, frame: _Optional[int] = ..., time: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., candidates: _Optional[_Iterable[_Union[_events_pb2.Candidate, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,100 @@
+"""`plumewatch serve` and `plumewatch up`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+import typer
+
+from plumewatch.cli.options import Models
+from plumewatch.errors import InputError
+from plumewatch.inference.bundle import SHIPPED, Bundle
+
+Host = Annotated[str | None, typer.Option(show_default="127.0.0.1", help="The address to bind.")]
+HttpPort = Annotated[int | None, typer.Option(min=1, max=65535, show_default="8080")]
+GrpcPort = Annotated[int | None, typer.Option(min=1, max=65535, show_default="50051")]
+
+# Without these, a service would quietly use a back end that no other process can see.
+_CLUSTER_SETTINGS = {
+    "ingest": [],
+    "tube-builder": ["triton_address"],
+    "quadtree": ["triton_address"],
+    "alarm-manager": ["database_url"],
+}
+
+
+def serve(
+    name: Annotated[
+        Literal["ingest", "tube-builder", "quadtree", "alarm-manager"], typer.Argument()
+    ],
+    site: Annotated[
+        Path | None,
+        typer.Option(metavar="SITE.yaml", envvar="PLUMEWATCH_SITE", help="Ingest needs it."),
+    ] = None,
+    host: Host = None,
+    http_port: HttpPort = None,
+    grpc_port: GrpcPort = None,
+    models: Models = SHIPPED,
+) -> None:
+    """Run one service of a cluster, on Kafka, Triton, S3 and PostgreSQL."""
+    from plumewatch.cli.wiring import run_services
+    from plumewatch.runtime.settings import load_settings, variable
+    from plumewatch.runtime.site_file import read_site
+
+    described = read_site(site)
+    options = {"host": host, "http_port": http_port, "grpc_port": grpc_port}
+    settings = load_settings(described.settings, options)
+    needed = ["kafka_brokers", "media_url", *_CLUSTER_SETTINGS[name]]
+    missing = [variable(setting) for setting in needed if not getattr(settings, setting)]
+    if name == "ingest" and not site:
+        missing.append("PLUMEWATCH_SITE")
+    if missing:
+        raise InputError(f"{name} needs {', '.join(missing)}; `plumewatch up` needs no servers")
+    run_services([name], described, settings, Bundle(models))
+
+
+def up(
+    site: Annotated[
+        Path | None,
+        typer.Argument(metavar="[SITE.yaml]", envvar="PLUMEWATCH_SITE", help="The cameras."),
+    ] = None,
+    data_dir: Annotated[
+        Path,
+        typer.Option(
+            metavar="DIR",
+            envvar="PLUMEWATCH_DATA_DIR",
+            file_okay=False,
+            help="Alarms and media are kept here.",
+        ),
+    ] = Path("plumewatch-data"),
+    host: Host = None,
+    http_port: HttpPort = None,
+    grpc_port: GrpcPort = None,
+    simulate: Annotated[
+        bool, typer.Option("--simulate", help="Watch simulated cameras, one of which sees a fire.")
+    ] = False,
+    models: Models = SHIPPED,
+) -> None:
+    """Run all four services in one process, with no server to install."""
+    from pydantic import SecretStr
+
+    from plumewatch.cli.simulated_site import simulated_site
+    from plumewatch.cli.wiring import SERVICES, run_services
+    from plumewatch.runtime.settings import load_settings
+    from plumewatch.runtime.site_file import read_site
+
+    if site and simulate:
+        raise InputError("give a site file or --simulate, not both")
+    with ExitStack() as cameras:
+        described = simulated_site(cameras) if simulate else read_site(site)
+        options = {"host": host, "http_port": http_port, "grpc_port": grpc_port}
+        settings = load_settings(described.settings, options)
+        try:
+            data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{data_dir}: {error.strerror}") from None
+        settings.media_url = settings.media_url or str(data_dir / "media")
+        database = quote(str(data_dir / "alarms.sqlite"))
+        settings.database_url = settings.database_url or SecretStr(f"sqlite:///{database}")
+        run_services(SERVICES, described, settings, Bundle(models))

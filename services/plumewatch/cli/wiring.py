@@ -1,0 +1,94 @@
+"""Connects each service to its back ends, and runs it."""
+
+import signal
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from threading import Event
+
+from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.cli.back_ends import BackEnds
+from plumewatch.inference.bundle import Bundle
+from plumewatch.pipeline import Pipeline, alarms
+from plumewatch.runtime import process
+from plumewatch.runtime.logs import set_up_logs
+from plumewatch.runtime.messages import KINDS, box_message, duration
+from plumewatch.runtime.service import Service
+from plumewatch.runtime.settings import Settings
+from plumewatch.runtime.site import Site
+from plumewatch.v1.events_pb2 import VerdictEvent
+from plumewatch.v1.tubes_pb2 import ConfirmedFire
+
+
+def run_services(names: Iterable[str], site: Site, settings: Settings, bundle: Bundle) -> None:
+    """Until SIGTERM or Ctrl-C. A second one ends the process at once."""
+    stopping = Event()
+
+    def stop(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        stopping.set()
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, stop)
+    set_up_logs(settings.log_level)
+    with ExitStack() as closing:
+        back_ends = BackEnds(settings, bundle, closing)
+        services = [SERVICES[name](back_ends, site, stopping) for name in names]
+        process.run(services, back_ends.probes, settings, stopping)
+
+
+def _ingest(back: BackEnds, site: Site, _: Event) -> Service:
+    from plumewatch.ingest.service import ingest_service
+
+    return ingest_service(site.cameras, back.settings, back.store, back.bus)
+
+
+def _tube_builder(back: BackEnds, *_: object) -> Service:
+    from plumewatch.tube_builder.service import tube_builder_service
+    from plumewatch.tube_builder.verify import Stages
+
+    rule, spare = Rule.of(back.bundle), back.spare_inference
+
+    def fires(verdicts: list[VerdictEvent]) -> list[ConfirmedFire]:
+        return [
+            ConfirmedFire(
+                frame=seen.verdict.keyframe.frame,
+                time=duration(seen.time_s),
+                box=box_message(seen.box_xyxy),
+                kind=KINDS[seen.kind],
+                score=seen.score,
+            )
+            for seen in (fire.first for fire in alarms(verdicts, rule))
+        ]
+
+    stages = Stages(
+        lambda frames, report: Pipeline(spare, back.bundle).verdicts(frames, report),
+        fires,
+        rule.in_a_row,
+    )
+    return tube_builder_service(
+        back.bundle, back.inference, spare, back.store, back.bus, stages, back.settings.max_calls
+    )
+
+
+def _alarm_manager(back: BackEnds, _: Site, stopping: Event) -> Service:
+    from plumewatch.alarm_manager.service import alarm_manager_service
+
+    rule = Rule.of(back.bundle)
+    return alarm_manager_service(rule, back.settings, back.database, back.store, back.bus, stopping)
+
+
+def _quadtree(back: BackEnds, *_: object) -> Service:
+    from plumewatch.quadtree.service import quadtree_service
+
+    return quadtree_service(
+        back.bundle, back.spare_inference, back.store, back.bus, back.settings.max_calls
+    )
+
+
+# In the order in which one process stops them: each hands its last events to one still running.
+SERVICES: dict[str, Callable[[BackEnds, Site, Event], Service]] = {
+    "ingest": _ingest,
+    "tube-builder": _tube_builder,
+    "quadtree": _quadtree,
+    "alarm-manager": _alarm_manager,
+}

@@ -1,0 +1,96 @@
+"""Inference on a Triton server, over gRPC."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import grpc
+import numpy as np
+from google.protobuf import text_format
+from tritonclient.grpc import InferResult, model_config_pb2, service_pb2, service_pb2_grpc
+from tritonclient.utils import np_to_triton_dtype
+
+from plumewatch.errors import InputError
+from plumewatch.inference.batches import split_batch
+from plumewatch.inference.bundle import Bundle
+from plumewatch.inference.caller import time_left
+from plumewatch.runtime.faults import Unavailable
+from plumewatch.runtime.metrics import timer
+from plumewatch.vision.arrays import Array
+
+_TIMEOUT_S, _CHECK_TIMEOUT_S = 60.0, 5.0
+# These mean that the request itself is at fault, so that sending it again would not help.
+_REFUSALS = (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.INTERNAL)
+_CHANNEL_OPTIONS = [
+    ("grpc.max_receive_message_length", -1),
+    # Spreads calls over every address that the server's name has.
+    ("grpc.lb_policy_name", "round_robin"),
+    ("grpc.max_reconnect_backoff_ms", 2000),
+]
+_SECONDS = timer("triton_seconds", "Time for Triton to answer one batch.", "model")
+
+
+class TritonInference:
+    def __init__(self, bundle: Bundle, address: str, ca_file: Path | None = None) -> None:
+        self._address = address
+        self._configs = {
+            file.parent.name: text_format.Parse(file.read_bytes(), model_config_pb2.ModelConfig())
+            for file in sorted(bundle.path.glob("*/config.pbtxt"))
+        }
+        if not self._configs:
+            raise InputError(f"the model repository {bundle.path} holds no model")
+        if ca_file:
+            trust = grpc.ssl_channel_credentials(ca_file.read_bytes())
+            channel = grpc.secure_channel(address, trust, _CHANNEL_OPTIONS)
+        else:
+            channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+        # The stub, because InferenceServerClient.async_infer cannot be shared between threads.
+        self._triton = service_pb2_grpc.GRPCInferenceServiceStub(channel)
+        self._checked = False
+
+    def run(self, model: str, **inputs: Array) -> Array:
+        if not self._checked:
+            self.check()
+        batches = split_batch(inputs, self._configs[model].max_batch_size)
+        return np.concatenate([self._infer(model, batch) for batch in batches])
+
+    def check(self) -> None:
+        """Raises Unavailable unless Triton serves the weights that our thresholds were set for."""
+        with self._faults():
+            for model, ours in self._configs.items():
+                request = service_pb2.ModelConfigRequest(name=model)
+                theirs = self._triton.ModelConfig(request, _CHECK_TIMEOUT_S).config
+                if theirs.parameters.get("sha256") != ours.parameters.get("sha256"):
+                    self._checked = False
+                    raise Unavailable(f"Triton at {self._address} has another bundle's {model}")
+        self._checked = True
+
+    def _infer(self, model: str, batch: Mapping[str, Array]) -> Array:
+        request = service_pb2.ModelInferRequest(model_name=model)
+        for name, array in batch.items():
+            datatype = np_to_triton_dtype(array.dtype)
+            request.inputs.add(name=name, datatype=datatype, shape=array.shape)
+            request.raw_input_contents.append(array.tobytes())
+        with self._faults(), _SECONDS.labels(model).time():
+            call = self._triton.ModelInfer.future(request, min(time_left(), _TIMEOUT_S))
+            try:
+                while time_left() and not call.done():
+                    with suppress(grpc.FutureTimeoutError):
+                        call.exception(timeout=0.05)
+                reply = call.result()
+            finally:
+                call.cancel()
+        return np.asarray(InferResult(reply).as_numpy(reply.outputs[0].name))
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except grpc.RpcError as error:
+            time_left()
+            cause = f"Triton at {self._address}: {error.details()}"
+            if error.code() in _REFUSALS:
+                raise RuntimeError(cause) from None
+            # The server that comes back may have another bundle.
+            self._checked = False
+            raise Unavailable(cause) from None

@@ -1,0 +1,136 @@
+"""Reads the stills that an FTP server leaves in a folder or under an S3 prefix.
+
+It only reads: the files stay the agency's to delete.
+"""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from plumewatch.errors import InputError
+from plumewatch.ingest.camera_clock import CameraClock
+from plumewatch.ingest.feed import FRAMES_SEEN, Feed
+from plumewatch.media.capture_times import time_in_name, times_in_exif
+from plumewatch.media.pictures import decode_preview
+from plumewatch.media.stills import open_still
+from plumewatch.runtime.faults import Unavailable
+from plumewatch.runtime.rpc import MAX_REQUEST_BYTES
+from plumewatch.runtime.store import Stored, open_store
+
+_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp"}
+# A folder's archive is not analysed. Its last minutes are, to give the views a past.
+_FIRST_LOOK_S = 15 * 60
+# An unreadable file that has not grown for this long is no longer being uploaded.
+_UPLOAD_S = 60
+_BATCH_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class _Still:
+    file: Stored
+    picture: bytes
+    stamped_s: float | None
+
+
+class WatchedFolder:
+    """Any fault of the folder is its camera's problem, and so an InputError."""
+
+    def __init__(self, location: str) -> None:
+        self._location, self._store = location, open_store(location)
+
+    def files(self) -> list[Stored]:
+        """Oldest first."""
+        if "://" not in self._location and not Path(self._location).is_dir():
+            raise InputError(f"watch: {self._location} is not a folder")
+        try:
+            return sorted(filter(_is_still, self._store.list()), key=lambda file: file.modified_s)
+        except Unavailable as error:
+            raise InputError(f"watch: {error}") from None
+
+    def read(self, file: Stored) -> bytes:
+        if file.size > MAX_REQUEST_BYTES:
+            raise InputError(f"it is over the limit of {MAX_REQUEST_BYTES // 2**20} MiB")
+        try:
+            picture = self._store.get(file.key)
+        except (FileNotFoundError, Unavailable) as error:
+            raise InputError(f"it cannot be read ({error})") from None
+        if len(picture) != file.size:
+            raise InputError("it is still being written")
+        decode_preview(picture)
+        return picture
+
+
+class Watcher:
+    def __init__(self, folder: WatchedFolder, feed: Feed) -> None:
+        self._folder, self._feed = folder, feed
+        saved = feed.checkpoint
+        self._clock = CameraClock(
+            saved.clock_offset_s if saved.HasField("clock_offset_s") else None
+        )
+        self._done: set[Stored] | None = None
+        self._failing_since_s: dict[Stored, float] = {}
+        self._last_stamp_s: float | None = None
+
+    def poll(self) -> None:
+        """A file that grows or is overwritten counts as a new one."""
+        files, checkpoint = self._folder.files(), self._feed.checkpoint
+        if self._done is None:
+            start_s = checkpoint.watched_until_s or time.time() - _FIRST_LOOK_S
+            self._done = {file for file in files if file.modified_s < start_s}
+        self._done &= set(files)
+        waiting = [file for file in files if file not in self._done]
+        self._failing_since_s = {f: s for f, s in self._failing_since_s.items() if f in waiting}
+
+        stills: list[_Still] = []
+        for file in waiting:
+            if sum(len(still.picture) for still in stills) < _BATCH_BYTES:
+                stills += self._read(file, self._done)
+        self._set_clock([(s.stamped_s, s.file) for s in stills])
+        for still in sorted(stills, key=self._capture_s):
+            stopped = still.stamped_s == self._last_stamp_s
+            time_s = still.file.modified_s if stopped else self._capture_s(still)
+            self._feed.take_still(still.picture, time_s)
+            self._done.add(still.file)
+            self._last_stamp_s = still.stamped_s
+        if stills:
+            unread = [file for file in waiting if file not in self._done]
+            checkpoint.watched_until_s = (unread or files[-1:])[0].modified_s
+            if self._clock.offset_s is not None:
+                checkpoint.clock_offset_s = self._clock.offset_s
+            self._feed.save()
+
+    def _read(self, file: Stored, done: set[Stored]) -> list[_Still]:
+        try:
+            picture = self._folder.read(file)
+        except InputError as error:
+            since_s = self._failing_since_s.setdefault(file, time.monotonic())
+            if time.monotonic() - since_s >= _UPLOAD_S:
+                done.add(file)
+                FRAMES_SEEN.labels("damaged").inc()
+                self._feed.report(f"{file.key!r}: {error}")
+            return []
+        return [_Still(file, picture, _stamp(file, picture))]
+
+    def _set_clock(self, stamps: list[tuple[float | None, Stored]]) -> None:
+        pairs = [(stamp_s, file.modified_s) for stamp_s, file in stamps if stamp_s is not None]
+        if pairs:
+            self._clock.observe(*min(pairs, key=lambda pair: pair[1] - pair[0]))
+
+    def _capture_s(self, still: _Still) -> float:
+        if still.stamped_s is None:
+            return still.file.modified_s
+        return self._clock.true_time(still.stamped_s)
+
+
+def _stamp(file: Stored, picture: bytes) -> float | None:
+    if (named_s := time_in_name(PurePosixPath(file.key).stem)) is not None:
+        return named_s
+    with suppress(InputError), open_still(picture) as still:
+        return times_in_exif(still)[0]
+    return None
+
+
+def _is_still(file: Stored) -> bool:
+    path = PurePosixPath(file.key)
+    return path.suffix.lower() in _SUFFIXES and not any(p.startswith(".") for p in path.parts)

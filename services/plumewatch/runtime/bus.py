@@ -1,0 +1,71 @@
+"""How services pass events: at least once, and in order for each key."""
+
+import time
+from collections.abc import Callable
+from threading import Event
+from typing import Protocol
+
+import structlog
+
+from plumewatch.runtime.faults import Unavailable
+from plumewatch.runtime.metrics import counter, timer
+from plumewatch.runtime.topics import E, Topic
+from plumewatch.v1.events_pb2 import DeadLetter
+
+Owns = Callable[[str], bool]
+"""Whether events with a key come to this replica."""
+
+RETRY_S = 1.0
+log = structlog.get_logger(__name__)
+_EVENTS = counter("events", "Events consumed, by outcome.", "topic", "outcome")
+_SECONDS = timer("event_seconds", "Time to handle an event.", "topic")
+
+
+class Bus(Protocol):
+    def publish(self, topic: Topic[E], key: str, event: E) -> None:
+        """Returns once the bus has the event. Raises Unavailable if it may not."""
+
+    def consume(
+        self,
+        topic: Topic[E],
+        handle: Callable[[E], None],
+        stop: Event,
+        on_share: Callable[[Owns], None] | None = None,
+    ) -> None:
+        """Handle events until `stop`. `on_share` hears each change in this replica's share.
+
+        When `handle` raises Unavailable, it gets the same event again. When it raises anything
+        else, the event is set aside and the next one follows.
+        """
+
+    def check(self) -> None:
+        """Raises Unavailable unless events can flow."""
+
+    def close(self) -> None: ...
+
+
+def deliver(
+    topic: Topic[E],
+    key: str,
+    payload: bytes,
+    handle: Callable[[E], None],
+    set_aside: Callable[[DeadLetter], None],
+) -> bool:
+    """One attempt at one event. False means that it must be tried again."""
+    try:
+        with _SECONDS.labels(topic.name).time():
+            handle(topic.event.FromString(payload))
+        outcome = "handled"
+    except Unavailable as error:
+        # Readiness logs the outage itself.
+        log.debug("event must wait", topic=topic.name, key=key, cause=str(error))
+        outcome = "retried"
+    except Exception as error:
+        log.exception("event set aside", topic=topic.name, key=key)
+        cause = f"{type(error).__name__}: {error}"[:1000]
+        set_aside(
+            DeadLetter(topic=topic.name, key=key, payload=payload, cause=cause, time_s=time.time())
+        )
+        outcome = "dead"
+    _EVENTS.labels(topic.name, outcome).inc()
+    return outcome != "retried"

@@ -1,0 +1,138 @@
+"""The bus on Kafka. It connects when first used, and again after any fault."""
+
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from functools import partial
+from threading import Event, Lock
+
+from kafka import (
+    ConsumerRebalanceListener,
+    KafkaAdminClient,
+    KafkaConsumer,
+    KafkaProducer,
+    OffsetAndMetadata,
+    TopicPartition,
+)
+from kafka.errors import CommitFailedError, KafkaError, RebalanceInProgressError
+from kafka.partitioner.default import murmur2
+
+from plumewatch.runtime.bus import RETRY_S, Owns, deliver
+from plumewatch.runtime.faults import Unavailable
+from plumewatch.runtime.kafka_cluster import TIMEOUT_MS, KafkaCluster
+from plumewatch.runtime.metrics import gauge
+from plumewatch.runtime.topics import DEAD_LETTERS, E, Topic
+
+_PARTITIONS = gauge("partitions", "Partitions that this replica consumes.", "topic")
+
+
+class KafkaBus:
+    def __init__(self, cluster: KafkaCluster) -> None:
+        self._cluster = cluster
+        self._connecting = Lock()
+        self._producer: KafkaProducer | None = None
+        self._admin: KafkaAdminClient | None = None
+        self._stalled: dict[str, str] = {}
+
+    def publish(self, topic: Topic[E], key: str, event: E) -> None:
+        self.publish_bytes(topic.name, key, event.SerializeToString())
+
+    def publish_bytes(self, topic: str, key: str, payload: bytes) -> None:
+        with self._cluster.faults():
+            sent = self._connect().send(self._cluster.full_name(topic), payload, key.encode())
+            sent.get(timeout=2 * TIMEOUT_MS / 1000)
+
+    def consume(
+        self,
+        topic: Topic[E],
+        handle: Callable[[E], None],
+        stop: Event,
+        on_share: Callable[[Owns], None] | None = None,
+    ) -> None:
+        self._stalled[topic.name] = f"joining the consumers of {topic.name}"
+        while not stop.is_set():
+            try:
+                with self._cluster.faults():
+                    self._connect()
+                    consumer = self._cluster.consumer(topic.name)
+                    try:
+                        self._follow(consumer, topic, handle, stop, on_share)
+                    finally:
+                        consumer.close(autocommit=False, timeout_ms=2000)
+            except Unavailable as error:
+                self._stalled[topic.name] = str(error)
+                stop.wait(RETRY_S)
+
+    def check(self) -> None:
+        with self._cluster.faults():
+            self._connect()
+            self._admin = self._admin or self._cluster.admin()
+            self._admin.describe_cluster()
+        for cause in list(self._stalled.values()):
+            raise Unavailable(cause)
+
+    def close(self) -> None:
+        if self._producer:
+            with suppress(KafkaError):
+                self._producer.close(timeout=2)
+        if self._admin:
+            self._admin.close()
+
+    def _connect(self) -> KafkaProducer:
+        with self._connecting:
+            if self._producer is None:
+                self._cluster.create_topics()
+                self._producer = self._cluster.producer()
+            return self._producer
+
+    def _follow(
+        self,
+        consumer: KafkaConsumer,
+        topic: Topic[E],
+        handle: Callable[[E], None],
+        stop: Event,
+        on_share: Callable[[Owns], None] | None,
+    ) -> None:
+        name, share = self._cluster.full_name(topic.name), _Share()
+        consumer.subscribe([name], listener=share)
+        known = None
+        while not stop.is_set():
+            # One at a time: a slow handler then never holds events that have moved elsewhere.
+            batches = consumer.poll(timeout_ms=500, max_records=1)
+            if share.partitions is not known:
+                known = share.partitions
+                self._stalled.pop(topic.name, None)
+                _PARTITIONS.labels(topic.name).set(len(known or ()))
+                if on_share:
+                    on_share(partial(_owns, known or (), len(consumer.partitions_for_topic(name))))
+            for partition, [record] in batches.items():
+                key = (record.key or b"").decode(errors="replace")
+                set_aside = partial(self.publish, DEAD_LETTERS, key)
+                if deliver(topic, key, record.value or b"", handle, set_aside):
+                    # If the partition has moved, its new owner repeats the event, harmlessly.
+                    with suppress(CommitFailedError, RebalanceInProgressError):
+                        done = {partition: OffsetAndMetadata(record.offset + 1)}
+                        consumer.commit(done, timeout_ms=TIMEOUT_MS)
+                else:
+                    if partition in consumer.assignment():
+                        consumer.seek(partition, record.offset)
+                    stop.wait(RETRY_S)
+
+
+class _Share(ConsumerRebalanceListener):  # type: ignore[misc]
+    """Holds on through a rebalance, so that the cameras that stay here are not interrupted."""
+
+    partitions: set[int] | None = None
+
+    def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
+        self.partitions = {partition.partition for partition in assigned}
+
+    def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
+        pass
+
+    def on_partitions_lost(self, lost: Collection[TopicPartition]) -> None:
+        self.partitions = set()
+
+
+def _owns(partitions: Collection[int], count: int, key: str) -> bool:
+    """The rule by which every Kafka producer picks a key's partition."""
+    return (murmur2(key.encode()) & 0x7FFFFFFF) % count in partitions

@@ -1,0 +1,64 @@
+"""Every setting. docs/services.md describes them."""
+
+import os
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, FilePath, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from plumewatch.errors import InputError
+
+Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+class SiteSettings(BaseModel):
+    """The settings that hold no secret, and so may also stand in the site file."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    host: str = "127.0.0.1"
+    http_port: Port = 8080
+    grpc_port: Port = 50051
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    max_calls: int = Field(4, ge=1, le=64)
+    threads: int = Field(min(4, os.cpu_count() or 1), ge=1)
+
+    media_url: str = Field("", pattern=r"^(s3://[^/].*|[^:]*)$")
+    media_gb: float = Field(20, gt=0)
+    working_hours: float = Field(24, ge=1)
+    triton_address: str = ""
+    triton_ca_file: FilePath | None = None
+
+    kafka_brokers: str = ""
+    kafka_prefix: str = Field("plumewatch", pattern=r"^[A-Za-z0-9._-]+$")
+    kafka_partitions: int = Field(12, ge=1)
+    kafka_security_protocol: Literal["PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"] | None = None
+    kafka_ca_file: FilePath | None = None
+    kafka_cert_file: FilePath | None = None
+    kafka_key_file: FilePath | None = None
+    kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
+    kafka_username: str = ""
+
+
+class Settings(BaseSettings, SiteSettings):
+    model_config = SettingsConfigDict(env_prefix="PLUMEWATCH_", env_ignore_empty=True)
+
+    kafka_password: SecretStr = SecretStr("")
+    database_url: SecretStr = SecretStr("")
+
+
+def load_settings(site: SiteSettings, options: Mapping[str, Any]) -> Settings:
+    """A command's options come first, then PLUMEWATCH_* variables, then the site file."""
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        settings = Settings(**given)
+    except ValidationError as error:
+        mistakes = (f"{variable(str(e['loc'][0]))}: {e['msg']}" for e in error.errors())
+        raise InputError("; ".join(mistakes)) from None
+    from_site = site.model_fields_set - settings.model_fields_set
+    return settings.model_copy(update={name: getattr(site, name) for name in from_site})
+
+
+def variable(setting: str) -> str:
+    return f"PLUMEWATCH_{setting.upper()}"

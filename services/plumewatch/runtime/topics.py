@@ -1,0 +1,29 @@
+"""Every topic. One service consumes each, and its replicas share the keys."""
+
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from google.protobuf.message import Message
+
+from plumewatch.v1.alarms_pb2 import AlarmEvent, SegmentationEvent
+from plumewatch.v1.events_pb2 import DeadLetter, FrameEvent, KeyframeEvent, VerdictEvent
+
+E = TypeVar("E", bound=Message)
+
+
+@dataclass(frozen=True)
+class Topic(Generic[E]):
+    name: str
+    event: type[E]
+
+
+FRAMES = Topic("frames", FrameEvent)
+KEYFRAMES = Topic("keyframes", KeyframeEvent)
+LATE_KEYFRAMES = Topic("late-keyframes", KeyframeEvent)
+VERDICTS = Topic("verdicts", VerdictEvent)
+ALARMS = Topic("alarms", AlarmEvent)
+SEGMENTATIONS = Topic("segmentations", SegmentationEvent)
+DEAD_LETTERS = Topic("dead-letters", DeadLetter)
+
+_WORK: list[Topic[Any]] = [FRAMES, KEYFRAMES, LATE_KEYFRAMES, VERDICTS, ALARMS, SEGMENTATIONS]
+TOPICS = {topic.name: topic for topic in [*_WORK, DEAD_LETTERS]}
