@@ -127,7 +127,10 @@ def _decode_with_opencv(still: ImageFile, data: bytes) -> Image:
         raise InputError("the image is damaged or cut short")
     peak = int((stored if stored.ndim == 2 else stored[..., :3]).max())
     bits = next(bits for bits in (8, 10, 12, 14, 16) if peak < 2**bits)
-    pixels = np.empty((*stored.shape[:2], 3), np.uint8)
+    # Deep colour is narrowed where it lies: each strip lands behind the rows still to be read.
+    shape = (*stored.shape[:2], 3)
+    is_deep_colour = stored.ndim == 3 and stored.itemsize == 2
+    pixels = np.ndarray(shape, np.uint8, buffer=stored if is_deep_colour else None)
     for top in range(0, len(stored), _STRIP_ROWS):
         strip = np.atleast_3d(stored[top : top + _STRIP_ROWS])
         colour = _drop_alpha(strip) if strip.shape[2] == 4 else strip
