@@ -11,7 +11,9 @@ from plumewatch.vision.pyramid import Pyramid
 from plumewatch.vision.quadtree import Node, Patch, SearchSettings, search, split, under, window_of
 
 sizes = st.tuples(st.integers(1, 300), st.integers(1, 300))
-settings = st.builds(SearchSettings, st.floats(0.01, 1), st.integers(16, 200), st.integers(8, 64))
+settings = st.builds(
+    SearchSettings, st.floats(0.01, 1), st.integers(16, 200), st.integers(8, 64), st.floats(0, 1)
+)
 
 
 class Perfect:
@@ -71,7 +73,7 @@ def test_leaves_tile_the_image_whatever_the_networks_say(size_wh, settings, seed
 def test_perfect_networks_give_the_truth(strategy, size_wh, settings, parent_weight, seed):
     networks = Perfect(random_mask(size_wh, seed))
     nodes = strategy(size_wh, networks.classify, networks.segment, settings)
-    assert np.array_equal(blend(nodes, size_wh, parent_weight, 0.5), networks.truth)
+    assert np.array_equal(blend(nodes, size_wh, settings, parent_weight, 0.5), networks.truth)
 
 
 def test_an_empty_4k_image_takes_one_batch_for_each_level_down_to_max_neg_size():
@@ -96,18 +98,20 @@ def test_a_mask_that_reaches_seg_threshold_is_kept_whole(rows, is_kept):
     assert searched(truth)[0][0].is_leaf == is_kept
 
 
-def test_a_fire_that_the_classifier_misses_from_afar_is_found():
+def test_a_fire_that_does_not_show_from_afar_is_found():
     truth = np.zeros((2048, 2048), np.uint8)
     truth[700:705, 900:905] = 255
-    networks = Perfect(truth)
 
-    def short_sighted(patches):
+    def classify(patches):
         return [patch.size <= 512 and truth[patch.pixels].any() for patch in patches]
 
+    def segment(patches):
+        return [truth[window_of(p, (2048, 2048)).pixels] * (p.size <= 512) for p in patches]
+
     for max_neg_size, expected in ((512, truth), (1024, 0 * truth)):
-        settings = SearchSettings(max_neg_size=max_neg_size)
-        nodes = search((2048, 2048), short_sighted, networks.segment, settings)
-        assert np.array_equal(blend(nodes, (2048, 2048), 1, 0.5), expected)
+        settings = SearchSettings(max_neg_size=max_neg_size, faint_score=0.1)
+        nodes = search((2048, 2048), classify, segment, settings)
+        assert np.array_equal(blend(nodes, (2048, 2048), settings, 1, 0.5), expected)
 
 
 def test_a_panorama_ends_in_patches_that_are_nearly_square():
@@ -119,7 +123,9 @@ def test_neighbours_that_disagree_leave_no_step():
     votes = [np.full((4, 4), 255, np.uint8), None, np.full((4, 4), 90, np.uint8), None]
     quarters = split(Patch(0, 0, 1200, 800))
     nodes = [Node(patch, vote, True) for patch, vote in zip(quarters, votes, strict=True)]
-    scores = blend(nodes, (1200, 800), 1, threshold=0.001).astype(int)
+    scores = blend(nodes, (1200, 800), SearchSettings(max_neg_size=600), 1, threshold=0.001).astype(
+        int
+    )
     assert (scores[0, 0], scores[0, -1], scores[-1, 0]) == (255, 0, 90)
     assert max(np.abs(np.diff(scores, axis=axis)).max() for axis in (0, 1)) <= 4
 
@@ -129,7 +135,40 @@ def test_a_parent_votes_with_its_children(parent_weight, score):
     root = Patch(0, 0, 512, 512)
     nodes = [Node(root, np.full((1, 1), 200, np.uint8), False)]
     nodes += [Node(patch, np.zeros((1, 1), np.uint8), True) for patch in split(root)]
-    assert (blend(nodes, (512, 512), parent_weight, 0.1) == score).all()
+    assert (blend(nodes, (512, 512), SearchSettings(), parent_weight, 0.1) == score).all()
+
+
+def test_a_large_patch_does_not_outvote_what_is_too_small_for_it_to_see():
+    root = Patch(0, 0, 1024, 1024)
+    far_fire = np.zeros((32, 32), np.uint8)
+    far_fire[30:, 30:] = 255
+    nodes = [
+        Node(root, far_fire, False),
+        Node(split(root)[0], np.full((1, 1), 240, np.uint8), True),
+    ]
+    for max_neg_size, score in ((512, 240), (1024, 120)):
+        settings = SearchSettings(max_neg_size=max_neg_size)
+        assert blend(nodes, (1024, 1024), settings, 1, 0.1)[100, 100] == score
+
+
+def test_what_a_parent_marks_is_followed_though_the_classifier_misses_it():
+    truth = np.zeros((1024, 1024), np.uint8)
+    truth[700, 900] = 255
+    nodes = search(
+        (1024, 1024),
+        lambda patches: [False] * len(patches),
+        Perfect(truth).segment,
+        SearchSettings(),
+    )
+    assert [node.patch.size for node in nodes if node.scores is not None] == [1024, 512, 256, 128]
+
+
+@pytest.mark.parametrize(("faint_score", "leaves"), [(0, 64), (0.1, 4)])
+def test_an_empty_mask_overrules_the_classifier(faint_score, leaves):
+    segment = Perfect(np.zeros((1024, 1024), np.uint8)).segment
+    settings = SearchSettings(faint_score=faint_score)
+    nodes = search((1024, 1024), lambda patches: [True] * len(patches), segment, settings)
+    assert sum(node.is_leaf for node in nodes) == leaves
 
 
 def test_windows_hold_context_but_scores_are_read_under_the_patch():
@@ -137,8 +176,8 @@ def test_windows_hold_context_but_scores_are_read_under_the_patch():
     assert window_of(middle, size_wh) == Patch(96, 96, 288, 288)
     assert window_of(corner, size_wh) == Patch(0, 0, 192, 192)
     cells = np.arange(144).reshape(12, 12)
-    assert np.array_equal(under(cells, middle, size_wh), cells[2:10, 2:10])
-    assert np.array_equal(under(cells, corner, size_wh), cells[:8, :8])
+    assert np.array_equal(under(cells, window_of(middle, size_wh), middle), cells[2:10, 2:10])
+    assert np.array_equal(under(cells, window_of(corner, size_wh), corner), cells[:8, :8])
 
 
 def test_a_downsized_window_keeps_a_speck_in_its_place():

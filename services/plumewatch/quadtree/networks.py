@@ -33,7 +33,7 @@ class PatchNetworks:
     def classify(self, kind: str, threshold: float, patches: Sequence[Patch]) -> list[bool]:
         """The surroundings inform the classifier, but only the patch's own cells count."""
         return [
-            under(cells, patch, self.size_wh).max() >= 255 * threshold
+            under(cells, window_of(patch, self.size_wh), patch).max() >= 255 * threshold
             for patch, cells in zip(patches, self._scores(CLASSIFIER, kind, patches), strict=True)
         ]
 

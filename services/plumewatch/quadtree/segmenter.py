@@ -27,6 +27,7 @@ class Thresholds(BaseModel, extra="forbid", frozen=True):
     max_neg_size: PositiveInt
     min_seg_size: PositiveInt
     patch_score: Share
+    faint_score: Share
     parent_weight: PositiveFloat
     pixel_score: Share
     region_score: Share
@@ -72,12 +73,16 @@ def segment_kind(
     networks: PatchNetworks, kind: str, thresholds: Thresholds, strategy: Strategy = search
 ) -> tuple[Array, list[Region], list[Patch]]:
     """One kind's mask, regions and leaves."""
-    nodes = strategy(
-        networks.size_wh,
-        partial(networks.classify, kind, thresholds.patch_score),
-        partial(networks.segment, kind),
-        SearchSettings(thresholds.seg_threshold, thresholds.max_neg_size, thresholds.min_seg_size),
+    settings = SearchSettings(
+        thresholds.seg_threshold,
+        thresholds.max_neg_size,
+        thresholds.min_seg_size,
+        thresholds.faint_score,
     )
-    mask = blend(nodes, networks.size_wh, thresholds.parent_weight, thresholds.pixel_score)
+    classify = partial(networks.classify, kind, thresholds.patch_score)
+    nodes = strategy(networks.size_wh, classify, partial(networks.segment, kind), settings)
+    mask = blend(
+        nodes, networks.size_wh, settings, thresholds.parent_weight, thresholds.pixel_score
+    )
     regions = keep_regions(mask, kind, thresholds.region_score)
     return mask, regions, [node.patch for node in nodes if node.is_leaf]

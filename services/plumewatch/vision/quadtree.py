@@ -1,6 +1,6 @@
 """The quad-tree search: looks closely only where a classifier sees something."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -35,8 +35,7 @@ class Patch(NamedTuple):
         return np.s_[self.y1 : self.y2, self.x1 : self.x2]
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     patch: Patch
     scores: Array | None
     """What the segmenter made of the patch's window, or None if the classifier said no."""
@@ -51,6 +50,8 @@ class SearchSettings:
     """In a larger patch, the classifier's "no" is not trusted."""
     min_seg_size: int = 128
     """No split makes a patch whose longer side is less than this."""
+    faint_score: float = 0
+    """If the segmenter's best score is under this (0 to 1), it overrules the classifier's "yes"."""
 
 
 Classify = Callable[[Sequence[Patch]], Sequence[bool]]
@@ -60,6 +61,7 @@ Segment = Callable[[Sequence[Patch]], Sequence[Array]]
 
 CONTEXT = 0.25
 """A window reaches this share of its patch beyond each side."""
+_HALF = 127
 
 
 def search(
@@ -68,24 +70,37 @@ def search(
     """Every patch that was looked at, level by level. The leaves tile the image."""
     nodes: list[Node] = []
     level = [Patch(0, 0, *size_wh)]
+    # Segmented whatever the classifier says: the whole image, and what a parent's mask touches.
+    marked = set(level)
     while level:
         children = []
-        for patch, scores in zip(level, look_at(level, classify, segment), strict=True):
-            if patch.size < 2 * settings.min_seg_size:
-                is_leaf = True
-            elif scores is None:
-                is_leaf = patch.size <= settings.max_neg_size
-            else:
-                is_leaf = (under(scores, patch, size_wh) > 127).mean() >= settings.seg_threshold
+        for patch, scores in zip(level, look_at(level, classify, segment, marked), strict=True):
+            window = window_of(patch, size_wh)
+            own = None if scores is None else under(scores, window, patch)
+            is_leaf = _is_leaf(patch, own, settings)
             nodes.append(Node(patch, scores, is_leaf))
-            children += [] if is_leaf else split(patch)
+            for child in [] if is_leaf else split(patch):
+                children.append(child)
+                if scores is not None and under(scores, window, child).max() > _HALF:
+                    marked.add(child)
         level = children
     return nodes
 
 
-def look_at(patches: Sequence[Patch], classify: Classify, segment: Segment) -> list[Array | None]:
-    """Classify the patches as one batch, and segment the positive ones as another."""
-    positives = [patch for patch, yes in zip(patches, classify(patches), strict=True) if yes]
+def _is_leaf(patch: Patch, scores: Array | None, settings: SearchSettings) -> bool:
+    if patch.size < 2 * settings.min_seg_size:
+        return True
+    if scores is None or scores.max() < 255 * settings.faint_score:
+        return patch.size <= settings.max_neg_size
+    return bool((scores > _HALF).mean() >= settings.seg_threshold)
+
+
+def look_at(
+    patches: Sequence[Patch], classify: Classify, segment: Segment, marked: Container[Patch] = ()
+) -> list[Array | None]:
+    """Classify the patches as one batch, and segment the positive or marked ones as another."""
+    answers = zip(patches, classify(patches), strict=True)
+    positives = [patch for patch, yes in answers if yes or patch in marked]
     scores = dict(zip(positives, segment(positives), strict=True)) if positives else {}
     return [scores.get(patch) for patch in patches]
 
@@ -110,9 +125,8 @@ def window_of(patch: Patch, size_wh: tuple[int, int]) -> Patch:
     return Patch(x1, y1, x2, y2)
 
 
-def under(scores: Array, patch: Patch, size_wh: tuple[int, int]) -> Array:
-    """Of `scores` over a patch's window, those that touch the patch itself."""
-    window = window_of(patch, size_wh)
+def under(scores: Array, window: Patch, patch: Patch) -> Array:
+    """Of `scores` over a window, those that touch a patch inside it."""
     rows, columns = scores.shape
     top = (patch.y1 - window.y1) * rows // window.height
     left = (patch.x1 - window.x1) * columns // window.width

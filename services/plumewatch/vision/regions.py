@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import cast
 
 import cv2
 import numpy as np
@@ -35,7 +34,7 @@ class Region:
         if not isinstance(outline, shapely.Polygon):
             # Parts that meet only at a corner need a bridge.
             outline = outline.buffer(1 / 64, join_style="mitre")
-        return cast(shapely.Polygon, outline)
+        return outline
 
 
 def keep_regions(scores: Array, kind: str, min_score: float) -> list[Region]:
