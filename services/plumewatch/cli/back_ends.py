@@ -31,12 +31,14 @@ class BackEnds:
 
     @cached_property
     def bus(self) -> Bus:
-        bus: Bus = LocalBus()
+        bus: Bus
         if self.settings.kafka_brokers:
             from plumewatch.runtime.kafka_bus import KafkaBus
             from plumewatch.runtime.kafka_cluster import KafkaCluster
 
             bus = KafkaBus(KafkaCluster(self.settings))
+        else:
+            bus = LocalBus(self.store)
         self.probes["events"] = bus.check
         self._closing.callback(bus.close)
         return bus

@@ -7,9 +7,11 @@ from threading import Event
 
 from plumewatch.alarm_manager.confirmation import Rule
 from plumewatch.cli.back_ends import BackEnds
+from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 from plumewatch.pipeline import Pipeline, alarms
 from plumewatch.runtime import process
+from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.logs import set_up_logs
 from plumewatch.runtime.messages import KINDS, box_message, duration
 from plumewatch.runtime.service import Service
@@ -32,7 +34,10 @@ def run_services(names: Iterable[str], site: Site, settings: Settings, bundle: B
     set_up_logs(settings.log_level)
     with ExitStack() as closing:
         back_ends = BackEnds(settings, bundle, closing)
-        services = [SERVICES[name](back_ends, site, stopping) for name in names]
+        try:
+            services = [SERVICES[name](back_ends, site, stopping) for name in names]
+        except Unavailable as error:
+            raise InputError(str(error)) from None
         process.run(services, back_ends.probes, settings, stopping)
 
 
@@ -85,7 +90,6 @@ def _quadtree(back: BackEnds, *_: object) -> Service:
     )
 
 
-# In the order in which one process stops them: each hands its last events to one still running.
 SERVICES: dict[str, Callable[[BackEnds, Site, Event], Service]] = {
     "ingest": _ingest,
     "tube-builder": _tube_builder,

@@ -19,7 +19,7 @@ from plumewatch.runtime.metrics import timer
 from plumewatch.vision.arrays import Array
 
 _TIMEOUT_S, _CHECK_TIMEOUT_S = 60.0, 5.0
-# These mean that the request itself is at fault, so that sending it again would not help.
+_TYPES = {model_config_pb2.TYPE_UINT8: np.uint8, model_config_pb2.TYPE_FP32: np.float32}
 _REFUSALS = (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.INTERNAL)
 _CHANNEL_OPTIONS = [
     ("grpc.max_receive_message_length", -1),
@@ -28,6 +28,10 @@ _CHANNEL_OPTIONS = [
     ("grpc.max_reconnect_backoff_ms", 2000),
 ]
 _SECONDS = timer("triton_seconds", "Time for Triton to answer one batch.", "model")
+
+
+class Refused(Exception):
+    """The request itself is at fault, so that sending it again would not help."""
 
 
 class TritonInference:
@@ -47,12 +51,17 @@ class TritonInference:
         # The stub, because InferenceServerClient.async_infer cannot be shared between threads.
         self._triton = service_pb2_grpc.GRPCInferenceServiceStub(channel)
         self._checked = False
+        self._failing: set[str] = set()
 
     def run(self, model: str, **inputs: Array) -> Array:
         if not self._checked:
             self.check()
         batches = split_batch(inputs, self._configs[model].max_batch_size)
-        return np.concatenate([self._infer(model, batch) for batch in batches])
+        try:
+            return np.concatenate([self._infer(model, batch) for batch in batches])
+        except Refused:
+            self._try_zeros(model)
+            raise
 
     def check(self) -> None:
         """Raises Unavailable unless Triton serves the weights that our thresholds were set for."""
@@ -63,7 +72,22 @@ class TritonInference:
                 if theirs.parameters.get("sha256") != ours.parameters.get("sha256"):
                     self._checked = False
                     raise Unavailable(f"Triton at {self._address} has another bundle's {model}")
+        for model in list(self._failing):
+            self._try_zeros(model)
         self._checked = True
+
+    def _try_zeros(self, model: str) -> None:
+        """A model that fails even on its warm-up input, as after a GPU fault, is an outage."""
+        zeros = {
+            name: np.zeros((1, *tensor.dims), _TYPES[tensor.data_type])
+            for name, tensor in self._configs[model].model_warmup[0].inputs.items()
+        }
+        try:
+            self._infer(model, zeros)
+        except Refused as error:
+            self._failing.add(model)
+            raise Unavailable(str(error)) from None
+        self._failing.discard(model)
 
     def _infer(self, model: str, batch: Mapping[str, Array]) -> Array:
         request = service_pb2.ModelInferRequest(model_name=model)
@@ -90,7 +114,7 @@ class TritonInference:
             time_left()
             cause = f"Triton at {self._address}: {error.details()}"
             if error.code() in _REFUSALS:
-                raise RuntimeError(cause) from None
+                raise Refused(cause) from None
             # The server that comes back may have another bundle.
             self._checked = False
             raise Unavailable(cause) from None

@@ -12,6 +12,7 @@ from plumewatch.ingest.feed import FRAMES_SEEN, Feed
 from plumewatch.ingest.patrol import read_references
 from plumewatch.ingest.watcher import WatchedFolder, Watcher
 from plumewatch.media.frames import Source
+from plumewatch.media.live import FIRST_RETRY_S, LONGEST_RETRY_S
 from plumewatch.media.sources import open_source
 from plumewatch.runtime.bus import Bus, Owns
 from plumewatch.runtime.faults import NotFound, Unavailable
@@ -20,7 +21,6 @@ from plumewatch.runtime.site import Camera
 from plumewatch.runtime.store import MediaStore
 from plumewatch.v1.events_pb2 import FrameEvent
 
-_RETRY_S = 5.0
 _FOLDER_POLL_S, _BUCKET_POLL_S = 1.0, 5.0
 log = structlog.get_logger(__name__)
 _OWNED = gauge("cameras", "Cameras that this replica owns.")
@@ -52,7 +52,7 @@ class Cameras:
                 self._readers[name] = _Reader(camera, self._open_feed)
                 self._readers[name].start()
         _OWNED.set(len(mine))
-        log.info("cameras assigned", count=len(mine))
+        log.info("cameras owned", count=len(mine))
 
     def take_pushed(self, event: FrameEvent) -> None:
         if event.camera not in self._cameras:
@@ -88,18 +88,22 @@ class _Reader(Thread):
             self._source.stop()
 
     def run(self) -> None:
-        feed = None
+        feed, retry_s = None, FIRST_RETRY_S
         while not self._stopping.is_set():
             try:
                 feed = feed or self._open_feed(self._camera)
                 (self._pull if self._camera.url else self._watch)(feed)
-            except Exception as error:
-                if not isinstance(error, InputError | Unavailable):
-                    log.exception("camera reader failed", camera=self._camera.name)
-                if feed:
-                    is_told = isinstance(error, InputError | Unavailable)
-                    feed.report(str(error) if is_told else "an internal error: see the log")
-            self._stopping.wait(_RETRY_S)
+                continue
+            except (InputError, Unavailable) as error:
+                problem = str(error)
+            except Exception:
+                log.exception("camera reader failed", camera=self._camera.name)
+                problem = "an internal error: see the log"
+            # Once stopped, the checkpoint belongs to the camera's next owner.
+            if feed and not self._stopping.is_set():
+                feed.report(problem)
+            self._stopping.wait(retry_s)
+            retry_s = min(2 * retry_s, LONGEST_RETRY_S)
 
     def _pull(self, feed: Feed) -> None:
         url = self._camera.url_with_login()
@@ -119,4 +123,5 @@ class _Reader(Thread):
         while not self._stopping.is_set():
             with suppress(Unavailable):  # the files wait where they are
                 watcher.poll()
-            self._stopping.wait(pause_s)
+            # A folder with years of files in it is listed less often.
+            self._stopping.wait(max(pause_s, 10 * watcher.listing_s))

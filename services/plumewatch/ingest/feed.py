@@ -60,7 +60,8 @@ class Feed:
         self.take(Frame(self.checkpoint.stills, time_s, picture), view)
 
     def report(self, problem: str) -> None:
-        """It stands until the next keyframe."""
+        """It stands until the next good frame."""
+        problem = self._camera.redact(problem)
         with self._lock:
             if problem != self.checkpoint.problem:
                 log.warning("camera problem", camera=self._camera.name, cause=problem)
@@ -93,14 +94,12 @@ class Feed:
             self._bus.publish(KEYFRAMES, view_id, event)
         self._screeners[view_id] = screener
         self.checkpoint.stills += 1
-        if not event:
-            return "passed_over"
-        if self.checkpoint.problem:
-            log.info("camera is back", camera=self._camera.name)
-        self.checkpoint.problem = ""
-        self.checkpoint.last_keyframes[view_id].CopyFrom(event)
-        self.save()
-        return "keyframe"
+        if event:
+            self.checkpoint.last_keyframes[view_id].CopyFrom(event)
+        if event or self.checkpoint.problem:
+            self.checkpoint.problem = ""
+            self.save()
+        return "keyframe" if event else "passed_over"
 
     def _take_late(self, view_id: str, frame: Frame, last: KeyframeEvent) -> str:
         """Judged against what came before it, without disturbing the view's present."""

@@ -33,7 +33,7 @@ def _pull(camera: Camera) -> tuple[bytes, str]:
         with open_source(url, camera.interval_s, lambda _: None) as source:
             frame = next(iter(source))
     except InputError as error:
-        raise InputError(f"url: {error}") from None
+        raise InputError(camera.redact(f"url: {error}")) from None
     return frame.picture, "video" if frame.lead_in else "snapshots"
 
 

@@ -31,6 +31,7 @@ class _Still:
     file: Stored
     picture: bytes
     stamped_s: float | None
+    arrived_s: float
 
 
 class WatchedFolder:
@@ -71,10 +72,15 @@ class Watcher:
         self._done: set[Stored] | None = None
         self._failing_since_s: dict[Stored, float] = {}
         self._last_stamp_s: float | None = None
+        self.listing_s = 0.0
 
     def poll(self) -> None:
         """A file that grows or is overwritten counts as a new one."""
+        started_s = time.monotonic()
         files, checkpoint = self._folder.files(), self._feed.checkpoint
+        self.listing_s = time.monotonic() - started_s
+        if not files:
+            return  # as when a share is briefly unmounted: its files must not come back as new
         if self._done is None:
             start_s = checkpoint.watched_until_s or time.time() - _FIRST_LOOK_S
             self._done = {file for file in files if file.modified_s < start_s}
@@ -86,10 +92,12 @@ class Watcher:
         for file in waiting:
             if sum(len(still.picture) for still in stills) < _BATCH_BYTES:
                 stills += self._read(file, self._done)
-        self._set_clock([(s.stamped_s, s.file) for s in stills])
+        stamps = [(s.stamped_s, s.arrived_s) for s in stills if s.stamped_s is not None]
+        if stamps:
+            self._clock.observe(*min(stamps, key=lambda pair: pair[1] - pair[0]))
         for still in sorted(stills, key=self._capture_s):
             stopped = still.stamped_s == self._last_stamp_s
-            time_s = still.file.modified_s if stopped else self._capture_s(still)
+            time_s = still.arrived_s if stopped else self._capture_s(still)
             self._feed.take_still(still.picture, time_s)
             self._done.add(still.file)
             self._last_stamp_s = still.stamped_s
@@ -110,16 +118,11 @@ class Watcher:
                 FRAMES_SEEN.labels("damaged").inc()
                 self._feed.report(f"{file.key!r}: {error}")
             return []
-        return [_Still(file, picture, _stamp(file, picture))]
-
-    def _set_clock(self, stamps: list[tuple[float | None, Stored]]) -> None:
-        pairs = [(stamp_s, file.modified_s) for stamp_s, file in stamps if stamp_s is not None]
-        if pairs:
-            self._clock.observe(*min(pairs, key=lambda pair: pair[1] - pair[0]))
+        return [_Still(file, picture, _stamp(file, picture), min(file.modified_s, time.time()))]
 
     def _capture_s(self, still: _Still) -> float:
         if still.stamped_s is None:
-            return still.file.modified_s
+            return still.arrived_s
         return self._clock.true_time(still.stamped_s)
 
 

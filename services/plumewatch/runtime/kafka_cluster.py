@@ -5,7 +5,12 @@ from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError, MessageSizeTooLargeError, TopicAlreadyExistsError
+from kafka.errors import (
+    KafkaError,
+    KafkaTimeoutError,
+    MessageSizeTooLargeError,
+    TopicAlreadyExistsError,
+)
 
 from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.settings import Settings
@@ -35,7 +40,14 @@ class KafkaCluster:
             raise Unavailable(f"Kafka at {self._settings.kafka_brokers}: {error}") from None
 
     def admin(self) -> KafkaAdminClient:
-        return KafkaAdminClient(**self._connection)
+        try:
+            return KafkaAdminClient(**self._connection)
+        except KafkaTimeoutError:
+            # The library gives this one error for all three causes.
+            raise ConnectionError(
+                "no answer, or it refused our TLS or SASL settings "
+                "(PLUMEWATCH_LOG_LEVEL=debug shows which)"
+            ) from None
 
     def producer(self) -> KafkaProducer:
         return KafkaProducer(

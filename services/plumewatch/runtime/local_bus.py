@@ -1,24 +1,41 @@
 """The bus inside one process: a bounded queue for each topic. A dead letter is only logged."""
 
-import queue
-import time
+from collections import deque
 from collections.abc import Callable
-from threading import Event
+from contextlib import suppress
+from threading import Condition, Event
+
+from google.protobuf.message import DecodeError
 
 from plumewatch.runtime.bus import RETRY_S, Owns, deliver, log
-from plumewatch.runtime.faults import Overloaded
-from plumewatch.runtime.topics import TOPICS, E, Topic
+from plumewatch.runtime.faults import Overloaded, Unavailable
+from plumewatch.runtime.store import MediaStore
+from plumewatch.runtime.topics import LATE_KEYFRAMES, TOPICS, E, Topic
+from plumewatch.v1.events_pb2 import Backlog
+
+# A backlog must fit in the late queue, or it would stand in the way of live keyframes.
+_CAPACITY, _LATE_CAPACITY = 500, 20_000
+_BACKLOG_KEY = "state/backlog"
 
 
 class LocalBus:
-    def __init__(self, capacity: int = 256) -> None:
-        self._queues = {name: queue.Queue[tuple[str, bytes]](capacity) for name in TOPICS}
+    def __init__(self, store: MediaStore) -> None:
+        """What is queued at `close` waits in `store` for the next start."""
+        self._store = store
+        self._queues = {name: deque[Backlog.Entry]() for name in TOPICS}
+        self._changed = Condition()
+        with suppress(FileNotFoundError, DecodeError):
+            for entry in Backlog.FromString(store.get(_BACKLOG_KEY)).entries:
+                self._queues[entry.topic].append(entry)
 
     def publish(self, topic: Topic[E], key: str, event: E) -> None:
-        try:
-            self._queues[topic.name].put_nowait((key, event.SerializeToString()))
-        except queue.Full:
-            raise Overloaded(f"the queue of {topic.name} is full") from None
+        capacity = _LATE_CAPACITY if topic.name == LATE_KEYFRAMES.name else _CAPACITY
+        entry = Backlog.Entry(topic=topic.name, key=key, payload=event.SerializeToString())
+        with self._changed:
+            if len(self._queues[topic.name]) >= capacity:
+                raise Overloaded(f"the queue of {topic.name} is full")
+            self._queues[topic.name].append(entry)
+            self._changed.notify_all()
 
     def consume(
         self,
@@ -27,23 +44,26 @@ class LocalBus:
         stop: Event,
         on_share: Callable[[Owns], None] | None = None,
     ) -> None:
-        """After `stop` it empties the queue, which no later process could."""
         if on_share:
             on_share(lambda _: True)
-        waiting = self._queues[topic.name]
-        while not (stop.is_set() and waiting.empty()):
-            try:
-                key, payload = waiting.get(timeout=0.1)
-            except queue.Empty:
-                continue
-            while not deliver(topic, key, payload, handle, set_aside=lambda _: None):
-                time.sleep(RETRY_S)
-            waiting.task_done()
+        queue = self._queues[topic.name]
+        while not stop.is_set():
+            with self._changed:
+                if not self._changed.wait_for(lambda: queue, timeout=0.2):
+                    continue
+            if deliver(topic, queue[0].key, queue[0].payload, handle, set_aside=lambda _: None):
+                with self._changed:
+                    queue.popleft()
+            else:
+                stop.wait(RETRY_S)
 
     def check(self) -> None:
         """Queues do not fail."""
 
     def close(self) -> None:
-        for name, waiting in self._queues.items():
-            if waiting.unfinished_tasks:
-                log.warning("events left unhandled", topic=name, count=waiting.unfinished_tasks)
+        with self._changed:
+            entries = [entry for queue in self._queues.values() for entry in queue]
+        try:
+            self._store.put(_BACKLOG_KEY, Backlog(entries=entries).SerializeToString())
+        except Unavailable as error:
+            log.error("queued events could not be kept", count=len(entries), cause=str(error))

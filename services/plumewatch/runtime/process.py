@@ -34,7 +34,7 @@ def run(
     settings: Settings,
     stopping: Event,
 ) -> None:
-    workers = [_Kept(*named) for service in services for named in service.workers.items()]
+    workers = [_Kept(*named, stopping) for service in services for named in service.workers.items()]
     health = Health({**probes, "workers": lambda: _check_workers(workers)}, stopping)
     listener = _listen(settings.host, settings.http_port)
     app = web_app(health, [service.routes for service in services], settings.host)
@@ -68,7 +68,6 @@ def run(
     rpc.stop(_CALL_GRACE_S).wait(_CALL_GRACE_S + 1)
     web_thread.join(deadline - time.monotonic())
     for worker in workers:
-        worker.stop.set()
         worker.join(deadline - time.monotonic())
     log.info("stopped", unfinished=[worker.name for worker in workers if worker.is_alive()])
 
@@ -76,21 +75,20 @@ def run(
 class _Kept(Thread):
     """A worker that starts again if it fails, and is not ready meanwhile."""
 
-    def __init__(self, name: str, work: Worker) -> None:
+    def __init__(self, name: str, work: Worker, stop: Event) -> None:
         super().__init__(name=name, daemon=True)
-        self._work = work
-        self.stop = Event()
+        self._work, self._stopping = work, stop
         self.failed_s = -float("inf")
 
     def run(self) -> None:
-        while not self.stop.is_set():
+        while not self._stopping.is_set():
             try:
-                self._work(self.stop)
+                self._work(self._stopping)
                 return
             except Exception:
                 log.exception("worker failed", worker=self.name)
                 self.failed_s = time.monotonic()
-                self.stop.wait(_RESTART_S)
+                self._stopping.wait(_RESTART_S)
 
 
 def _check_workers(workers: Sequence[_Kept]) -> None:

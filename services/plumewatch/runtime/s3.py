@@ -1,6 +1,5 @@
 """The media store on S3. The endpoint and credentials come from the usual AWS_* variables."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -15,10 +14,10 @@ from plumewatch.runtime.store import Stored, check_key
 class S3Store:
     def __init__(self, url: str) -> None:
         self._url = url
-        endpoint = os.environ.get("AWS_ENDPOINT_URL", "")
         self._bucket = obstore.store.S3Store.from_url(
             url.rstrip("/"),
-            client_options={"allow_http": endpoint.startswith("http://"), "timeout": "20s"},
+            # Plain HTTP is used only if the endpoint's own URL asks for it.
+            client_options={"allow_http": True, "timeout": "20s"},
             # The caller retries for as long as it takes, and must hear of an outage soon.
             retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=5)},
         )

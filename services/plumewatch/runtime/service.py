@@ -20,7 +20,6 @@ class Service:
     proto: FileDescriptor
     add_to_server: Callable[[grpc.Server], None]
     workers: Mapping[str, Worker]
-    """Stopped one by one, in this order, so that each can finish what those before it left."""
     calls_at_once: Mapping[str, int] = field(default_factory=dict)
     routes: APIRouter = field(default_factory=APIRouter)
 

@@ -1,7 +1,9 @@
 """What a site file holds. docs/site-file.md describes it; site_file.py reads it."""
 
 import os
+import re
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import quote
@@ -86,12 +88,18 @@ class Camera(Aim):
         return f"{self.name}/{view}"
 
     def url_with_login(self) -> str:
-        """Reads the password anew each time, so that a rotated file is picked up."""
         password = quote(self._password(), safe="")
         if _PLACEHOLDER in self.url:
             return self.url.replace(_PLACEHOLDER, password)
         login = f"{quote(self.username, safe='')}:{password}@" if self.username else ""
         return self.url.replace("://", f"://{login}", 1)
+
+    def redact(self, message: str) -> str:
+        """Only the site file knows every place where this camera's password may stand."""
+        with suppress(InputError):
+            if _PLACEHOLDER in self.url and (password := self._password()):
+                return message.replace(quote(password, safe=""), "***").replace(password, "***")
+        return message
 
     def _password(self) -> str:
         if self.password_env:
@@ -119,7 +127,7 @@ class Camera(Aim):
     @field_validator("watch")
     @classmethod
     def _folder_or_prefix(cls, text: str, info: ValidationInfo) -> str:
-        if text.startswith("s3://"):
+        if re.match(r"s3://[\w.-]+(/|$)", text):
             return text
         if "://" in text:
             raise ValueError("must be a folder, or s3://BUCKET/PREFIX")
