@@ -49,8 +49,8 @@ def unique():
 @pytest.fixture
 def postgres_url(postgres, unique):
     with psycopg.connect(f"{postgres.url}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {unique}")
-    return f"{postgres.url}/{unique}"
+        connection.execute(f"CREATE SCHEMA {unique}")
+    return f"{postgres.url}/postgres?options=-csearch_path%3D{unique}"
 
 
 @pytest.fixture

@@ -85,6 +85,8 @@ def triton(folder, models):
     command = [home / "server/bin/tritonserver", f"--model-repository={models}"]
     command += [f"--backend-directory={backends}", "--model-control-mode=none"]
     command += ["--disable-auto-complete-config", "--allow-gpu-metrics=false"]
+    shared = f"plumewatch-test-{ports['grpc']}-"
+    command.append(f"--backend-config=python,shm-region-prefix-name={shared}")
     for name, port in ports.items():
         command += [f"--{name}-address=127.0.0.1", f"--{name}-port={port}"]
     env = {"PATH": f"{home}/bin:{os.environ['PATH']}"}
@@ -95,8 +97,9 @@ def triton(folder, models):
         try:
             yield server
         finally:
-            # Only a clean stop frees the shared memory of the Python back end.
-            server.stop()
+            server.stop(signal.SIGKILL)
+            for region in Path("/dev/shm").glob(f"{shared}*"):
+                region.unlink()
 
 
 @contextmanager
@@ -139,11 +142,16 @@ def s3(folder):
     command += ["-volume.max=100", "-volume.preStopSeconds=0"]
     command += [f"-{part}.port={port}" for part, port in ports.items()]
     endpoint = f"http://127.0.0.1:{ports['s3']}"
-    create = ["curl", "--silent", "--fail", "--request", "PUT", f"{endpoint}/plumewatch"]
-    create += ["--aws-sigv4", "aws:amz:us-east-1:s3", "--user", "tester:s3-secret"]
-    create += ["--header", "x-amz-content-sha256: UNSIGNED-PAYLOAD"]
-    with Process(command, folder / "s3.log", lambda: subprocess.call(create) == 0) as server:
-        server.ready = lambda: listening(ports["s3"])
+    put = ["curl", "--silent", "--fail", "--request", "PUT", "--user", "tester:s3-secret"]
+    put += ["--aws-sigv4", "aws:amz:us-east-1:s3", "-H", "x-amz-content-sha256: UNSIGNED-PAYLOAD"]
+
+    def takes_objects():
+        subprocess.call([*put, f"{endpoint}/plumewatch"])
+        # It holds its first upload for some 15 s, unless that is small enough to keep inline.
+        upload = ["--upload-file", installed("tools") / "bin/grpcurl"]
+        return subprocess.call([*put, *upload, f"{endpoint}/plumewatch/probe"]) == 0
+
+    with Process(command, folder / "s3.log", takes_objects) as server:
         server.env = {
             "AWS_ENDPOINT_URL": endpoint,
             "AWS_ACCESS_KEY_ID": keys["accessKey"],

@@ -1,0 +1,131 @@
+"""The site file, and `plumewatch check`."""
+
+import re
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from plumewatch.cli.main import app
+from plumewatch.errors import InputError
+from plumewatch.media.urls import parse_url
+from plumewatch.runtime.settings import load_settings
+from plumewatch.runtime.site_file import read_site
+from plumewatch.simulator.camera import CameraServer
+from plumewatch.simulator.recording import render_jpeg
+from plumewatch.simulator.scene import Scene
+from tests.services.footage import CLEAR, SIZE_WH, stills
+from tests.stack.deployments import write_site
+
+ONE_CAMERA = "cameras:\n  - name: ridge\n    url: rtsp://127.0.0.1:8554/main\n"
+
+
+def read(folder, text, encoding="utf-8"):
+    (folder / "site.yaml").write_bytes(text.encode(encoding))
+    return read_site(folder / "site.yaml")
+
+
+def test_the_example_in_the_docs_is_valid(tmp_path):
+    page = (Path(__file__).parents[2] / "docs/site-file.md").read_text(encoding="utf-8")
+    cameras = read(tmp_path, re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]).cameras
+    assert any(camera.watch for camera in cameras)
+    assert any(len(camera.views) > 1 for camera in cameras)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
+    text = "# Peña\ncameras:\n  - &tower\n    name: no\n    push: yes\n    azimuth_deg: 045\n"
+    text += "    views:\n  - <<: *tower\n    name: 007\n"
+    first, second = read(tmp_path, text.replace("\n", "\r\n"), encoding).cameras
+    assert (first.name, first.push, first.views[0].azimuth_deg) == ("no", True, 45)
+    assert (second.name, second.views[0].azimuth_deg) == ("007", 45)
+
+
+@pytest.mark.parametrize(
+    ("addition", "message"),
+    [
+        ("    latitude: 117\n", "line 4: cameras[0].latitude: should be less than or equal to 90"),
+        ("    latitude: 33,5\n", "line 4: cameras[0].latitude: should be a valid number"),
+        ("    latitude: 33\n", "line 2: cameras[0]: give both latitude and longitude"),
+        ("    azimuth: 10\n", "cameras[0].azimuth: no such field here (did you mean azimuth_deg?)"),
+        ("    password: hunter2\n", "cameras[0].password: passwords stay out of this file"),
+        ("    password: [hunter2\n", "not valid YAML"),
+        ("    url: rtsp://a:hunter2@127.0.0.1/\n", "line 4: cameras[0].url: holds a login"),
+        ("    name: again\n", "line 4: cameras[0].name: given twice"),
+        ("    push: true\n", "exactly one of url, watch and push"),
+        ("    password_env: X\n", "a password needs a username"),
+        ("    views: [{name: a}, {name: b}]\n", "views: a, b: each of several views needs a ref"),
+        ("  - {name: RIDGE, push: true}\n", "the name ridge is used more than once"),
+        ("  - {name: ../up, push: true}\n", "line 4: cameras[1].name: use up to 63"),
+        ("  - {name: a, url: /etc/passwd}\n", "cameras[1].url: must start with rtsp://"),
+        ("  - {push: true}\n", "line 4: cameras[1].name: Field required"),
+        ("\tpush: true\n", "line 4: not valid YAML"),
+        ("settings:\n  database_url: hunter2\n", "set PLUMEWATCH_DATABASE_URL"),
+    ],
+)
+def test_each_mistake_is_named_and_no_password_is(tmp_path, addition, message):
+    with pytest.raises(InputError) as caught:
+        read(tmp_path, ONE_CAMERA + addition)
+    assert message in str(caught.value)
+    assert "hunter2" not in str(caught.value)
+
+
+def test_all_mistakes_come_at_once(tmp_path):
+    with pytest.raises(InputError) as caught:
+        read(tmp_path, ONE_CAMERA + "    fov_deg: 0\n    height_m: tall\n  - name: pass\n")
+    assert len(str(caught.value).splitlines()) == 3
+
+
+def test_passwords_come_from_variables_or_files_whatever_they_hold(tmp_path, monkeypatch):
+    password = "p@ss#w/ord?&%41 é"
+    monkeypatch.setenv("RIDGE_PASSWORD", password)
+    (tmp_path / "secret").write_text(f"{password}\r\n", encoding="utf-8-sig")
+    for source in ("password_env: RIDGE_PASSWORD", "password_file: secret"):
+        [camera] = read(tmp_path, f"{ONE_CAMERA}    username: a@b\n    {source}\n").cameras
+        url = parse_url(camera.url_with_login())
+        assert (url.user, url.password, url.address) == ("a@b", password, "127.0.0.1:8554/main")
+    text = ONE_CAMERA.replace("main", "main?pwd={password}") + "    password_file: secret\n"
+    assert read(tmp_path, text).cameras[0].url_with_login().endswith("%2541%20%C3%A9")
+
+
+def test_options_beat_variables_and_variables_beat_the_site_file(tmp_path, monkeypatch):
+    site = read(tmp_path, "settings: {http_port: 1, grpc_port: 1, max_calls: 1}")
+    monkeypatch.setenv("PLUMEWATCH_HTTP_PORT", "2")
+    monkeypatch.setenv("PLUMEWATCH_GRPC_PORT", "2")
+    settings = load_settings(site.settings, {"http_port": 3, "host": None})
+    assert (settings.http_port, settings.grpc_port, settings.max_calls) == (3, 2, 1)
+    assert settings.host == "127.0.0.1"
+
+
+def test_check_tries_every_camera(tmp_path, monkeypatch):
+    monkeypatch.setenv("SECRET", "hunter2")
+    (tmp_path / "ftp").mkdir()
+    for name in ("ftp/a.jpg", "north.jpg", "copy.jpg"):
+        (tmp_path / name).write_bytes(stills(CLEAR)[0])
+    (tmp_path / "south.jpg").write_bytes(render_jpeg(Scene(1, SIZE_WH), 0))
+
+    def views(*names):
+        return [{"name": name, "reference": f"{name}.jpg"} for name in names]
+
+    with CameraServer(CLEAR) as server:
+        good = [
+            {"name": "ptz", "url": server.snapshot_url, "views": views("south", "north")},
+            {"name": "ftp", "watch": "ftp"},
+            {"name": "pushed", "push": True},
+        ]
+        wrong_path = server.snapshot_url.replace("snapshot.jpg", "x?code={password}")
+        bad = [
+            {"name": "moved", "url": wrong_path, "password_env": "SECRET"},
+            {"name": "unset", "url": wrong_path, "password_env": "NOT_SET"},
+            {"name": "twins", "push": True, "views": views("north", "copy")},
+            {"name": "lost", "push": True, "views": views("east")},
+        ]
+        passed = CliRunner().invoke(app, ["check", str(write_site(tmp_path, good))])
+        failed = CliRunner().invoke(app, ["check", str(write_site(tmp_path, bad + good))])
+    assert passed.exit_code == 0
+    assert "ptz: 640x360 snapshots, at view north\nftp: 640x360 stills" in passed.stdout
+    assert (failed.exit_code, str(failed.exception)) == (1, "4 of 7 cameras cannot be used")
+    causes = ("moved: url: .*404", "unset: password_env", "twins: .*same scene", "lost: view east")
+    for cause, line in zip(causes, failed.stderr.splitlines(), strict=True):
+        assert re.search(cause, line)
+    assert "hunter2" not in failed.output

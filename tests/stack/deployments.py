@@ -1,0 +1,62 @@
+"""Plumewatch's own processes, started as a user would start them."""
+
+import json
+import sys
+import urllib.error
+import urllib.request
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+from prometheus_client.parser import text_string_to_metric_families
+
+from plumewatch.client import Client
+from tests.stack.processes import Process, free_port
+
+PLUMEWATCH = Path(sys.executable).with_name("plumewatch")
+
+
+class Plumewatch(Process):
+    def __init__(self, folder, *arguments, env=None):
+        self.http_port, self.grpc_port = free_port(), free_port()
+        ports = ["--http-port", self.http_port, "--grpc-port", self.grpc_port]
+        log = folder / f"plumewatch-{self.http_port}.log"
+        env = {"PLUMEWATCH_THREADS": "1", **(env or {})}
+        super().__init__([PLUMEWATCH, *arguments, *ports], log, self.is_ready, env)
+        self.address = f"127.0.0.1:{self.grpc_port}"
+        self.client = Client(self.address, timeout_s=120)
+
+    def http(self, path, body=None, headers=None):
+        """The status and the body."""
+        url = f"http://127.0.0.1:{self.http_port}{path}"
+        try:
+            with urllib.request.urlopen(urllib.request.Request(url, body, headers or {})) as reply:
+                return reply.status, reply.read()
+        except urllib.error.HTTPError as refusal:
+            return refusal.code, refusal.read()
+
+    def json(self, path):
+        return json.loads(self.http(path)[1])
+
+    def is_ready(self):
+        with suppress(OSError):
+            return self.http("/readyz")[0] == 200
+        return False
+
+    def metric(self, name, **labels):
+        """The sum of the samples that have these labels."""
+        families = text_string_to_metric_families(self.http("/metrics")[1].decode())
+        return sum(
+            sample.value
+            for family in families
+            for sample in family.samples
+            if sample.name == f"plumewatch_{name}" and labels.items() <= sample.labels.items()
+        )
+
+    def logged(self):
+        return [json.loads(line) for line in self.log.read_text().splitlines()]
+
+
+def write_site(folder, cameras):
+    (folder / "site.yaml").write_text(yaml.safe_dump({"cameras": cameras}))
+    return folder / "site.yaml"

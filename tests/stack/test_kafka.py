@@ -1,0 +1,116 @@
+"""What Kafka adds to the bus's contract."""
+
+import json
+import os
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from plumewatch.runtime.faults import Unavailable
+from plumewatch.runtime.kafka_bus import KafkaBus
+from plumewatch.runtime.topics import KEYFRAMES, TOPICS
+from plumewatch.v1.events_pb2 import KeyframeEvent
+from tests.stack.buses import cluster, consuming, send
+from tests.stack.deployments import PLUMEWATCH
+from tests.stack.processes import eventually
+
+
+@pytest.fixture
+def bus(kafka, unique):
+    with closing(KafkaBus(cluster(kafka, unique))) as bus:
+        yield bus
+
+
+def test_replicas_that_start_together_all_create_the_topics(kafka, unique):
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: cluster(kafka, unique).create_topics(), range(3)))
+    cluster(kafka, unique, kafka_partitions=5).create_topics()
+    with closing(cluster(kafka, unique).admin()) as admin:
+        assert {f"{unique}.{name}" for name in TOPICS} <= set(admin.list_topics())
+        assert len(admin.describe_topics([f"{unique}.keyframes"])[0]["partitions"]) == 2
+
+
+def test_two_consumers_split_the_keys_and_each_knows_its_own(bus):
+    seen, shares, views = ([], []), ([], []), [f"camera-{n}" for n in range(12)]
+
+    def owned(member):
+        return {view for view in views if shares[member] and shares[member][-1](view)}
+
+    with (
+        consuming(bus, seen[0].append, shares[0].append),
+        consuming(bus, seen[1].append, shares[1].append),
+    ):
+        eventually(lambda: owned(0) and owned(1) and not owned(0) & owned(1))
+        for view in views:
+            send(bus, view, 0)
+        eventually(lambda: len(seen[0] + seen[1]) == len(views))
+        assert [{event.view for event in events} for events in seen] == [owned(0), owned(1)]
+
+
+def test_an_event_that_the_broker_refuses_is_an_error(bus):
+    with pytest.raises(ValueError, match="at most"):
+        bus.publish(KEYFRAMES, "a", KeyframeEvent(id="x" * 1_500_000))
+
+
+def test_dead_letters_are_listed_then_replayed_once(bus, kafka, unique):
+    def dead_letters(action):
+        env = {"PLUMEWATCH_KAFKA_BROKERS": kafka.address, "PLUMEWATCH_KAFKA_PREFIX": unique}
+        command = [PLUMEWATCH, "dead-letters", action]
+        return subprocess.check_output(command, env=os.environ | env, text=True).splitlines()
+
+    def handle(event):
+        seen.append(event.frame)
+        if seen == [1]:
+            raise KeyError("a fault that is then fixed")
+
+    seen = []
+    with consuming(bus, handle):
+        send(bus, "a", 1, 2)
+        eventually(lambda: seen == [1, 2])
+        [letter] = map(json.loads, dead_letters("list"))
+        assert (letter["topic"], letter["key"]) == ("keyframes", "a")
+        assert letter["event"] == {"view": "a", "frame": "1"}
+        assert "a fault that is then fixed" in letter["cause"]
+        assert dead_letters("replay") == ["replayed 1"]
+
+        bus.publish_bytes("keyframes", "a", b"\xff not an event")
+        send(bus, "a", 3)
+        eventually(lambda: seen == [1, 2, 1, 3])
+        assert [json.loads(line)["event"] for line in dead_letters("discard")] == [None]
+        assert dead_letters("list") == []
+
+
+def test_tls_and_sasl(kafka, unique):
+    def connect(**changes):
+        settings = {"kafka_brokers": kafka.secure_address, "kafka_ca_file": kafka.ca_file}
+        settings |= {"kafka_sasl_mechanism": "PLAIN", "kafka_username": "tester"}
+        settings |= {"kafka_password": "sasl-secret", **changes}
+        return closing(KafkaBus(cluster(kafka, unique, **settings)))
+
+    seen = []
+    with connect() as bus, consuming(bus, seen.append):
+        send(bus, "a", 1)
+        eventually(lambda: seen)
+    for mistake in ({"kafka_password": "mistyped"}, {"kafka_ca_file": None}):
+        with connect(**mistake) as bus, pytest.raises(Unavailable, match="TLS or SASL") as caught:
+            bus.check()
+        assert "mistyped" not in str(caught.value)
+
+
+def test_a_broker_that_is_killed_loses_nothing(bus, kafka):
+    seen = []
+    with consuming(bus, lambda event: seen.append(event.frame)):
+        send(bus, "a", 1)
+        kafka.stop(signal.SIGKILL)
+        try:
+            with pytest.raises(Unavailable):
+                send(bus, "a", 2)
+            with pytest.raises(Unavailable):
+                bus.check()
+        finally:
+            kafka.start()
+        send(bus, "a", 3)
+        eventually(lambda: {1, 3} <= set(seen))

@@ -1,0 +1,166 @@
+"""One contract for the alarm manager's records: SQLite, and PostgreSQL."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import func, select, text
+
+from plumewatch.alarm_manager import tables
+from plumewatch.alarm_manager.confirmation import Confirmer
+from plumewatch.alarm_manager.database import Database
+from plumewatch.alarm_manager.raising import Raiser
+from plumewatch.alarm_manager.records import Records
+from plumewatch.alarm_manager.verdict_log import VerdictLog
+from plumewatch.runtime.faults import NotFound, Unavailable
+from plumewatch.v1.alarms_pb2 import ALARM_STATE_ACKNOWLEDGED, ALARM_STATE_OPEN, SegmentationEvent
+from plumewatch.v1.quadtree_pb2 import Mask, Segmentation
+from tests.services.footage import LONG_AGO_S, RULE, verdict
+
+WEST, EAST = (40, 200, 60, 220), (560, 200, 580, 220)
+# A fire in the west from minute 2, and another in the east from minute 10.
+TWO_FIRES = [verdict(n, *[WEST] * (n >= 2), *[EAST] * (n >= 10)) for n in range(16)]
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def connect(request, tmp_path):
+    """Each call is another replica."""
+    url = f"sqlite:///{tmp_path}/alarms.sqlite"
+    if request.param == "postgresql":
+        url = request.getfixturevalue("postgres_url")
+
+    def connect():
+        database = Database(url)
+        request.addfinalizer(database.close)
+        return database
+
+    return connect
+
+
+@pytest.fixture
+def database(connect):
+    return connect()
+
+
+@pytest.fixture
+def records(database):
+    return Records(database)
+
+
+def take(database, verdicts):
+    raiser = Raiser(database, RULE)
+    for each in verdicts:
+        raiser.take_verdict(each)
+
+
+def raised(records):
+    return [(alarm.frame, alarm.box.x1) for alarm in records.page(100, None, 0, "")[0]][::-1]
+
+
+def test_replicas_that_start_together_migrate_to_the_tables_in_the_code(connect):
+    replicas = [connect() for _ in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(Database.check, replicas))
+    with replicas[0].transaction() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(Unavailable, match="newer Plumewatch"):
+        connect().check()
+
+
+def test_the_alarms_are_the_confirmers_fires(database, records):
+    take(database, TWO_FIRES)
+    confirmer = Confirmer(RULE)
+    fires = [fire for each in TWO_FIRES for fire in confirmer.add(each)]
+    assert raised(records) == [(4, WEST[0]), (12, EAST[0])]
+    for fire, alarm in zip(fires, records.changed_after(0), strict=True):
+        assert (alarm.view, alarm.model_version, alarm.late) == ("ridge/main", "v1", False)
+        assert (alarm.score, alarm.capture_time.seconds) == (fire.first.score, fire.first.time_s)
+
+
+def test_repeats_and_a_restart_before_every_verdict_change_nothing(database, records):
+    for each in TWO_FIRES + TWO_FIRES:
+        take(database, [each, each])
+    assert raised(records) == [(4, WEST[0]), (12, EAST[0])]
+
+
+def test_two_replicas_that_both_hold_a_view_raise_each_alarm_once(connect, records):
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(take, [connect(), connect()], [TWO_FIRES] * 2))
+    assert raised(records) == [(4, WEST[0]), (12, EAST[0])]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_verdicts_in_any_order_give_one_alarm_a_fire(database, records, seed):
+    take(database, random.Random(seed).sample(TWO_FIRES, len(TWO_FIRES)))
+    assert sorted(x1 for _, x1 in raised(records)) == [WEST[0], EAST[0]]
+
+
+def test_a_backlog_joins_a_live_alarm_opens_a_late_one_and_retracts_none(database, records):
+    live = [verdict(n, WEST) for n in (20, 22, 24)]
+    backlog = [verdict(n, WEST, *[EAST] * (n < 8), late=True) for n in range(20)]
+    take(database, [*live, *backlog, verdict(21, late=True), verdict(25, WEST)])
+    assert raised(records) == [(24, WEST[0]), (2, EAST[0])]
+    assert [alarm.late for alarm in records.page(9, None, 0, "")[0]] == [True, False]
+
+
+def test_a_fire_that_has_long_been_faint_is_still_one_fire_after_a_restart(database, records):
+    faint = [verdict(n, WEST, score=0.4) for n in range(10, 200, 10)]
+    take(database, [verdict(n, WEST) for n in range(3)] + faint)
+    take(database, [verdict(n, WEST) for n in range(200, 205)])
+    assert raised(records) == [(2, WEST[0])]
+
+
+def test_verdicts_expire_and_alarms_stay(database, records):
+    raiser = Raiser(database, RULE)
+    for each in TWO_FIRES[:8]:
+        raiser.take_verdict(each)
+    VerdictLog(database).expire(longest_s=3600)
+    assert len(VerdictLog(database).around("ridge/main", LONG_AGO_S)) == 8
+    VerdictLog(database).expire(longest_s=0)
+    with database.transaction() as connection:
+        for table in (tables.verdicts, tables.sightings):
+            assert connection.scalar(select(func.count()).select_from(table)) == 0
+    raiser.take_verdict(TWO_FIRES[8])
+    assert raised(records) == [(4, WEST[0])]
+
+
+def test_pages_filters_and_the_first_acknowledgement(database, records):
+    take(database, [verdict(n, WEST, view=f"c{c}/main") for c in range(5) for n in range(3)])
+    first, before = records.page(3, None, 0, "")
+    second, after = records.page(3, before, 0, "")
+    assert [alarm.view[1] for alarm in first + second] == list("43210")
+    assert after is None
+
+    [target], _ = records.page(9, None, ALARM_STATE_OPEN, "c2/main")
+    taken = records.acknowledge(target.id, "Núñez", "'; DROP TABLE alarms; --")
+    assert taken.acknowledgement.note == "'; DROP TABLE alarms; --"
+    assert records.acknowledge(target.id, "someone else", "") == taken
+    assert records.page(9, None, ALARM_STATE_ACKNOWLEDGED, "")[0] == [taken]
+    for unknown in ("nothing", "a\0b"):
+        with pytest.raises(NotFound):
+            records.get(unknown)
+
+
+def test_each_change_follows_the_last_revision_once(database, records):
+    take(database, TWO_FIRES)
+    west, east = records.changed_after(0)
+    masks = Segmentation(smoke=Mask(png=b"\0png"))
+    for _ in range(2):
+        event = SegmentationEvent(alarm_id=west.id, segmentation=masks)
+        Raiser(database, RULE).take_segmentation(event)
+        [changed] = records.changed_after(east.revision)
+        assert (changed.id, changed.segmentation) == (west.id, masks)
+    assert records.changed_after(changed.revision) == []
+
+
+def test_one_replica_claims_each_follow_up(connect, database, records):
+    take(database, TWO_FIRES[:8])
+    with ThreadPoolExecutor(4) as pool:
+        claims = pool.map(Records.claim_follow_up, [Records(connect()) for _ in range(4)])
+    [(alarm, confirming)] = filter(None, claims)
+    assert confirming == TWO_FIRES[4]
+    records.put_off_follow_up(alarm.id, 0)
+    assert records.claim_follow_up()
