@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.evaluation.manifests import read_sequences
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference
 from plumewatch.ingest.feed import Feed
@@ -103,6 +104,17 @@ def test_presets_that_match_no_reference_are_still_analysed_each_by_itself(refer
     unknown = [jpeg(Scene(seed, SIZE_WH).render(0)) for seed in range(10, 14)]
     laps = [[patrol.view_of(picture, 60 * lap) for picture in unknown] for lap in range(3)]
     assert laps == [[None] * 4, *[["other-1", "other-2", "other-3", "other-4"]] * 2]
+
+
+def test_real_cameras_are_told_apart_as_the_light_changes(real_data):
+    towers = {each.scene: each for each in read_sequences(real_data, "train")}
+    frames = {name: sorted(each.path.iterdir()) for name, each in list(towers.items())[:8]}
+    patrol = Patrol({name: paths[0].read_bytes() for name, paths in frames.items()})
+    for minute in range(5, min(map(len, frames.values())), 5):
+        seen = [
+            patrol.view_of(paths[minute].read_bytes(), 60 * minute) for paths in frames.values()
+        ]
+        assert seen == list(frames)
 
 
 def test_rain_on_the_lens_does_not_blind_a_view_for_long(references):

@@ -17,4 +17,6 @@ test-stack: setup-dev
 	$(BIN)/pytest tests/stack
 
 up: setup
-	$(BIN)/plumewatch up --simulate --data-dir out/up
+	@rm -rf out/up
+	@echo "These cameras are simulated. Alarms: http://localhost:8080/api/v1/alarms (Ctrl-C stops)"
+	@$(BIN)/plumewatch up --simulate --data-dir out/up

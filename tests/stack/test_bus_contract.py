@@ -75,6 +75,25 @@ def test_an_outage_repeats_the_event_and_poison_is_set_aside(bus):
     assert dead_count() == dead_before + 1
 
 
+def test_a_consumer_that_keeps_failing_is_not_ready(bus):
+    def handle(event):
+        if not mended:
+            raise Unavailable("access denied")
+
+    def problem():
+        try:
+            return bus.check()
+        except Unavailable as error:
+            return str(error)
+
+    mended = False
+    send(bus, "a", 1)
+    with consuming(bus, handle):
+        eventually(lambda: problem() == "keyframes is stuck: access denied")
+        mended = True
+        eventually(lambda: not problem())
+
+
 def test_a_full_queue_refuses_at_once(tmp_path):
     with pytest.raises(Overloaded):
         send(LocalBus(FolderStore(tmp_path)), "a", *range(1000))

@@ -164,6 +164,7 @@ def test_an_rtsp_and_a_snapshot_camera_each_end_in_an_alarm_with_its_mask(cluste
         alarm = masked[view]
         assert overlap(box_tuple(alarm.box), BLAZE.plume_box(90 * SPEED)) > 0
         assert PIL.Image.open(io.BytesIO(alarm.segmentation.smoke.png)).size == SIZE_WH
+        assert not alarm.late
         assert cluster.alarms.evidence(alarm.id, "loop.gif").startswith(b"GIF")
         assert [each.id for each in cluster.alarms.alarms(view)] == [alarm.id]
 
@@ -215,18 +216,20 @@ def test_a_dead_replicas_cameras_move_within_30_s(cluster):
 
 def test_readiness_follows_the_back_ends_that_each_service_uses(cluster, triton, postgres):
     def problems():
-        return [sorted(cluster[name][0].json("/readyz")["problems"]) for name in SERVICES[1:]]
+        return [set(cluster[name][0].json("/readyz")["problems"]) for name in SERVICES[1:]]
 
     triton.stop(signal.SIGKILL)
     postgres.stop(signal.SIGINT)
     try:
-        eventually(lambda: problems() == [["inference"], ["inference"], ["records"]])
+        # Events that wait for these servers may be named as well.
+        expected = [{"inference"}, {"inference"}, {"records"}]
+        eventually(lambda: [names - {"events"} for names in problems()] == expected)
         tubes = cluster["tube-builder"][0].client
         assert "Triton" in refused(tubes.verify, frames=stills(FIRE), code="UNAVAILABLE")
     finally:
         triton.start()
         postgres.start()
-    eventually(lambda: problems() == [[], [], []])
+    eventually(lambda: not any(problems()))
 
 
 def test_sigterm_stops_each_cleanly_and_the_logs_hold_no_error_or_secret(cluster):

@@ -57,6 +57,11 @@ class Database:
                 if self._is_sqlite:
                     # A writer that began as a reader would fail instead of waiting its turn.
                     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+                elif writes:
+                    # A replica that freezes must not keep the others from raising alarms.
+                    connection.exec_driver_sql(
+                        "SET LOCAL idle_in_transaction_session_timeout = '20s'"
+                    )
                 yield connection
         except (DataError, IntegrityError):
             raise

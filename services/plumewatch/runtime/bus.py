@@ -16,6 +16,7 @@ Owns = Callable[[str], bool]
 """Whether events with a key come to this replica."""
 
 RETRY_S = 1.0
+_STUCK_AFTER_TRIES = 3
 log = structlog.get_logger(__name__)
 _EVENTS = counter("events", "Events consumed, by outcome.", "topic", "outcome")
 _SECONDS = timer("event_seconds", "Time to handle an event.", "topic")
@@ -44,28 +45,41 @@ class Bus(Protocol):
     def close(self) -> None: ...
 
 
-def deliver(
-    topic: Topic[E],
-    key: str,
-    payload: bytes,
-    handle: Callable[[E], None],
-    set_aside: Callable[[DeadLetter], None],
-) -> bool:
-    """One attempt at one event. False means that it must be tried again."""
-    try:
-        with _SECONDS.labels(topic.name).time():
-            handle(topic.event.FromString(payload))
-        outcome = "handled"
-    except Unavailable as error:
-        # Readiness logs the outage itself.
-        log.debug("event must wait", topic=topic.name, key=key, cause=str(error))
-        outcome = "retried"
-    except Exception as error:
-        log.exception("event set aside", topic=topic.name, key=key)
-        cause = f"{type(error).__name__}: {error}"[:1000]
-        set_aside(
-            DeadLetter(topic=topic.name, key=key, payload=payload, cause=cause, time_s=time.time())
-        )
-        outcome = "dead"
-    _EVENTS.labels(topic.name, outcome).inc()
-    return outcome != "retried"
+class Courier:
+    """Hands a bus's events to their handlers, and deals with each kind of failure."""
+
+    def __init__(self, set_aside: Callable[[DeadLetter], None]) -> None:
+        self._set_aside = set_aside
+        self._failures: dict[str, tuple[int, str]] = {}
+
+    def deliver(
+        self, topic: Topic[E], key: str, payload: bytes, handle: Callable[[E], None]
+    ) -> bool:
+        """One attempt at one event. False means that it must be tried again."""
+        try:
+            with _SECONDS.labels(topic.name).time():
+                handle(topic.event.FromString(payload))
+            outcome = "handled"
+        except Unavailable as error:
+            count, _ = self._failures.get(topic.name, (0, ""))
+            self._failures[topic.name] = count + 1, str(error)
+            _EVENTS.labels(topic.name, "retried").inc()
+            return False
+        except Exception as error:
+            log.exception("event set aside", topic=topic.name, key=key)
+            letter = DeadLetter(topic=topic.name, key=key, payload=payload, time_s=time.time())
+            letter.cause = f"{type(error).__name__}: {error}"[:1000]
+            self._set_aside(letter)
+            outcome = "dead"
+        self.forget(topic)
+        _EVENTS.labels(topic.name, outcome).inc()
+        return True
+
+    def forget(self, topic: Topic[E]) -> None:
+        self._failures.pop(topic.name, None)
+
+    def check(self) -> None:
+        """A back end may answer its probe and still refuse the work, as with a missing right."""
+        for topic, (count, cause) in list(self._failures.items()):
+            if count >= _STUCK_AFTER_TRIES:
+                raise Unavailable(f"{topic} is stuck: {cause}")

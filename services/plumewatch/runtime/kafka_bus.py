@@ -16,7 +16,7 @@ from kafka import (
 from kafka.errors import CommitFailedError, KafkaError, RebalanceInProgressError
 from kafka.partitioner.default import murmur2
 
-from plumewatch.runtime.bus import RETRY_S, Owns, deliver
+from plumewatch.runtime.bus import RETRY_S, Courier, Owns
 from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.kafka_cluster import TIMEOUT_MS, KafkaCluster
 from plumewatch.runtime.metrics import gauge
@@ -32,6 +32,7 @@ class KafkaBus:
         self._producer: KafkaProducer | None = None
         self._admin: KafkaAdminClient | None = None
         self._stalled: dict[str, str] = {}
+        self._courier = Courier(lambda letter: self.publish(DEAD_LETTERS, letter.key, letter))
 
     def publish(self, topic: Topic[E], key: str, event: E) -> None:
         self.publish_bytes(topic.name, key, event.SerializeToString())
@@ -69,6 +70,7 @@ class KafkaBus:
             self._admin.describe_cluster()
         for cause in list(self._stalled.values()):
             raise Unavailable(cause)
+        self._courier.check()
 
     def close(self) -> None:
         if self._producer:
@@ -101,13 +103,13 @@ class KafkaBus:
             if share.partitions is not known:
                 known = share.partitions
                 self._stalled.pop(topic.name, None)
+                self._courier.forget(topic)
                 _PARTITIONS.labels(topic.name).set(len(known or ()))
                 if on_share:
                     on_share(partial(_owns, known or (), len(consumer.partitions_for_topic(name))))
             for partition, [record] in batches.items():
                 key = (record.key or b"").decode(errors="replace")
-                set_aside = partial(self.publish, DEAD_LETTERS, key)
-                if deliver(topic, key, record.value or b"", handle, set_aside):
+                if self._courier.deliver(topic, key, record.value or b"", handle):
                     # If the partition has moved, its new owner repeats the event, harmlessly.
                     with suppress(CommitFailedError, RebalanceInProgressError):
                         done = {partition: OffsetAndMetadata(record.offset + 1)}

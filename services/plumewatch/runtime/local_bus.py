@@ -7,7 +7,7 @@ from threading import Condition, Event
 
 from google.protobuf.message import DecodeError
 
-from plumewatch.runtime.bus import RETRY_S, Owns, deliver, log
+from plumewatch.runtime.bus import RETRY_S, Courier, Owns, log
 from plumewatch.runtime.faults import Overloaded, Unavailable
 from plumewatch.runtime.store import MediaStore
 from plumewatch.runtime.topics import LATE_KEYFRAMES, TOPICS, E, Topic
@@ -24,6 +24,7 @@ class LocalBus:
         self._store = store
         self._queues = {name: deque[Backlog.Entry]() for name in TOPICS}
         self._changed = Condition()
+        self._courier = Courier(set_aside=lambda _: None)
         with suppress(FileNotFoundError, DecodeError):
             for entry in Backlog.FromString(store.get(_BACKLOG_KEY)).entries:
                 self._queues[entry.topic].append(entry)
@@ -51,14 +52,14 @@ class LocalBus:
             with self._changed:
                 if not self._changed.wait_for(lambda: queue, timeout=0.2):
                     continue
-            if deliver(topic, queue[0].key, queue[0].payload, handle, set_aside=lambda _: None):
+            if self._courier.deliver(topic, queue[0].key, queue[0].payload, handle):
                 with self._changed:
                     queue.popleft()
             else:
                 stop.wait(RETRY_S)
 
     def check(self) -> None:
-        """Queues do not fail."""
+        self._courier.check()
 
     def close(self) -> None:
         with self._changed:
