@@ -13,9 +13,9 @@ conda_forge() { # PREFIX PACKAGE...
     --override-channels --channel conda-forge --prefix "$@"
 }
 
-install_tools() { conda_forge "$1" buf grpcurl mediamtx seaweedfs; }
+install_tools() { conda_forge "$1" buf=1.66 grpcurl=1.9 mediamtx=1.17 seaweedfs=4.18; }
 
-install_postgres() { conda_forge "$1" postgresql; }
+install_postgres() { conda_forge "$1" postgresql=18; }
 
 install_triton() {
   # NVIDIA's wheel holds a real tritonserver, with the Python backend only. It pins an old NumPy.
