@@ -80,7 +80,7 @@ def test_anchors_are_fitted_to_the_boxes():
 
 def test_a_class_that_is_not_labelled_is_not_punished():
     truth = Truth([(SMOKE, (20, 20, 40, 36))], complete=(True, False))
-    targets = torch.from_numpy(targets_for(truth, ANCHORS, 64))[None]
+    targets = torch.from_numpy(targets_for([truth], ANCHORS, 64))[None]
     perfect = targets[..., :6].clone()
 
     def loss_with_everywhere(kind):
@@ -91,6 +91,15 @@ def test_a_class_that_is_not_labelled_is_not_punished():
     assert targets[..., 4].sum() == 8
     assert loss_with_everywhere(FIRE) < 1e-4
     assert loss_with_everywhere(SMOKE) > 1
+
+
+def test_a_tiles_targets_move_with_it_in_a_mosaic():
+    box, moved = (20, 20, 40, 36), (84, 20, 104, 36)
+    tiles = [Truth(), Truth([(SMOKE, box)]), Truth(), Truth()]
+    tiled = targets_for(tiles, ANCHORS, 64, columns=2)
+    whole = targets_for([Truth([(SMOKE, moved)])], ANCHORS, 128)
+    assert (tiled[:, 4:] == whole[:, 4:]).all()
+    assert (tiled[whole[:, 4] > 0] == whole[whole[:, 4] > 0]).all()
 
 
 def test_the_student_is_drawn_to_the_teacher_where_there_is_no_label():

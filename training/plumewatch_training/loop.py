@@ -28,11 +28,17 @@ class Run:
     device: str = "cpu"
 
 
-def fit(model: nn.Module, batches: Batches, loss_of: Callable[..., Tensor], run: Run) -> None:
+def fit(
+    model: nn.Module,
+    batches: Batches,
+    loss_of: Callable[..., Tensor],
+    run: Run,
+    until: int | None = None,
+) -> None:
     """Train `model`, and leave it on the CPU holding the running average of its weights.
 
     `loss_of` takes a batch's arrays as tensors. Each step has its own seed, so a resumed run
-    goes on exactly as an unbroken one would.
+    goes on exactly as an unbroken one would. `until` stops it early, for another call to go on from.
     """
     model.to(run.device).train()
     optimizer = _optimizer(model, run)
@@ -51,7 +57,7 @@ def fit(model: nn.Module, batches: Batches, loss_of: Callable[..., Tensor], run:
             part.load_state_dict(saved[name])
 
     saved_at, recent = time.monotonic(), 0.0
-    steps = range(first, run.steps)
+    steps = range(first, run.steps if until is None else until)
     bar = tqdm(steps, run.checkpoint.stem, total=run.steps, initial=first, mininterval=5)
     for step in bar:
         random = np.random.default_rng([run.seed, step])
@@ -66,7 +72,7 @@ def fit(model: nn.Module, batches: Batches, loss_of: Callable[..., Tensor], run:
         average.update_parameters(model)
         recent += (loss.item() - recent) / min(step - first + 1, 100)
         bar.set_postfix(loss=f"{recent:.3f}", refresh=False)
-        if step + 1 == run.steps or time.monotonic() - saved_at > _CHECKPOINT_EVERY_S:
+        if step + 1 == steps.stop or time.monotonic() - saved_at > _CHECKPOINT_EVERY_S:
             state = {name: part.state_dict() for name, part in parts.items()}
             _save({"step": step + 1, **state}, run.checkpoint)
             saved_at = time.monotonic()

@@ -13,7 +13,7 @@ import typer
 from plumewatch.alarm_manager.confirmation import Rule, sightings_in
 from plumewatch.errors import InputError
 from plumewatch.evaluation.detection import Replays, replay_all, score_alarms
-from plumewatch.evaluation.manifests import read_sequences, read_stills
+from plumewatch.evaluation.manifests import Sequence, read_sequences, read_stills
 from plumewatch.evaluation.replay import refuse
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference
@@ -37,10 +37,14 @@ def thresholds(
     models: options.Models = options.MODELS,
     candidate: Annotated[
         float, typer.Option(min=0, max=1, help="The detector's score that earns a tube.")
-    ] = 0.15,
+    ] = 0.35,
+    leave_out: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SCENE", help="A scene with smoke that its labels miss."),
+    ] = None,
 ) -> None:
     """Choose when verdicts become alarms. Run it after any network changes."""
-    rows = read_sequences(data, "val")
+    rows = [row for row in read_sequences(data, "val") if row.scene not in (leave_out or [])]
     if not rows:
         raise InputError(f"{data}: thresholds are chosen on val sequences, and there are none")
     file = models / "detection.json"
@@ -49,7 +53,9 @@ def thresholds(
     bundle = Bundle(models)
     inference = OnnxInference(bundle)
     sequences = replay_all(rows, inference, bundle)
-    lone = [next(Pipeline(inference, bundle).verdicts([f], refuse)) for f in _quiet_frames(data)]
+    lone = [
+        next(Pipeline(inference, bundle).verdicts([f], refuse)) for f in _quiet_frames(data, rows)
+    ]
     chosen["rule"] = asdict(_choose(sequences, lone, use_verifier=True))
     chosen["no_verifier"] = asdict(_choose(sequences, lone, use_verifier=False))
     file.write_text(json.dumps(chosen, indent=2) + "\n")
@@ -82,10 +88,10 @@ def _rank(result: dict[str, Any]) -> tuple[int, float]:
     return result["duplicates"] - result["fires_found"], sum(delays_s)
 
 
-def _quiet_frames(data: Path) -> Iterator[Frame]:
+def _quiet_frames(data: Path, sequences: list[Sequence]) -> Iterator[Frame]:
     for still in read_stills(data, "val"):
         if all(labels and not labels.boxes for labels in (still.smoke, still.fire)):
             yield Frame(0, 0, still.path.read_bytes())
-    for row in read_sequences(data, "val"):
+    for row in sequences:
         with open_source(str(row.path), row.interval_s, refuse) as source:
             yield from list(source)[: row.onset_frame : 3]

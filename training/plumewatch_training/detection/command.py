@@ -14,15 +14,17 @@ from plumewatch.vision.arrays import Array
 from plumewatch_training import options
 from plumewatch_training.cards import write_card
 from plumewatch_training.detection.figures import detector_figures
-from plumewatch_training.detection.loss import fit_anchors, targets_for, yolo_loss
+from plumewatch_training.detection.loss import fit_anchors, mosaic, targets_for, yolo_loss
 from plumewatch_training.detection.network import Yolo
 from plumewatch_training.export import export
 from plumewatch_training.footage import load_footage
 from plumewatch_training.loop import Run, fit
 from plumewatch_training.takes.studio import Studio
+from plumewatch_training.takes.take import Take
 
 _SIDE = 192
 _BATCH = 24
+_TILES = 6
 _SUMMARY = """YOLOv3 (three scales, nine anchors fitted to the data) on MobileNetV4 conv small, from
 timm's ImageNet weights. It takes a frame and the view's background, and gives the 60 best boxes
 with a smoke score and a fire score."""
@@ -47,23 +49,46 @@ def detector(
     model = Yolo(torch.from_numpy(anchors), pretrained)
     model.to(memory_format=torch.channels_last)
 
-    def sample(random: Generator) -> list[Array]:
-        take = studio.with_background(random, _SIDE)
-        inputs = detector_inputs(take.frames[-1], take.frames[0] if take.ages[0] else None)
-        return [*inputs.values(), targets_for(take.truth, anchors, _SIDE)]
-
-    def batch(random: Generator) -> list[Array]:
-        samples = [sample(random) for _ in range(_BATCH)]
+    def stacked(groups: list[list[Take]], columns: int) -> list[Array]:
+        samples = []
+        for takes in groups:
+            image, past = (mosaic([take.frames[i] for take in takes], columns) for i in (-1, 0))
+            inputs = detector_inputs(image, past if takes[0].ages[0] else None)
+            targets = targets_for([take.truth for take in takes], anchors, _SIDE, columns)
+            samples.append([*inputs.values(), targets])
         return [np.stack(column) for column in zip(*samples, strict=True)]
+
+    def crops(random: Generator) -> list[Array]:
+        return stacked([[studio.with_background(random, _SIDE)] for _ in range(_BATCH)], columns=1)
+
+    def mosaics(random: Generator) -> list[Array]:
+        return stacked(_alike_in_past(studio, random), columns=3)
 
     def loss_of(image: Tensor, background: Tensor, known: Tensor, targets: Tensor) -> Tensor:
         return yolo_loss(model.predict(image, background, known), targets)
 
-    fit(model, batch, loss_of, Run(runs / f"{MODEL}.pt", steps, 1.2e-3, seed=seed, device=device))
+    # In a crop, every cell is near an edge. Mosaics, at the end, prepare it for whole frames.
+    run = Run(runs / f"{MODEL}.pt", steps, 1.2e-3, seed=seed, device=device)
+    fit(model, crops, loss_of, run, until=steps * 3 // 4)
+    fit(model, mosaics, loss_of, run)
     export_detector(model, models)
     figures = detector_figures(OnnxInference(Bundle(models)), load_footage(data, "val"))
     command = f"plumewatch train detector DATA --steps {steps} --seed {seed}"
     write_card(models / MODEL, _SUMMARY, command, figures, data, (item.row for item in footage))
+
+
+def _alike_in_past(studio: Studio, random: Generator) -> list[list[Take]]:
+    """A batch in groups, in each of which all takes have a background or none has."""
+    waiting: dict[bool, list[Take]] = {True: [], False: []}
+    groups: list[list[Take]] = []
+    while len(groups) < _BATCH // _TILES:
+        take = studio.with_background(random, _SIDE)
+        has_past = len(take.frames) > 1
+        waiting[has_past].append(take)
+        if len(waiting[has_past]) == _TILES:
+            groups.append(waiting[has_past])
+            waiting[has_past] = []
+    return groups
 
 
 def export_detector(model: Yolo, models: Path) -> None:

@@ -23,8 +23,22 @@ def fit_anchors(boxes: list[Box]) -> Array:
     return np.exp(centres[np.argsort(centres.sum(axis=1))])
 
 
-def targets_for(truth: Truth, anchors_wh: Array, side: int) -> Array:
-    """For every cell and anchor: the box to predict, each class's label, and each's weight."""
+def mosaic(tiles: list[Array], columns: int) -> Array:
+    rows = (tiles[start : start + columns] for start in range(0, len(tiles), columns))
+    return np.concatenate([np.concatenate(row, axis=1) for row in rows])
+
+
+def targets_for(truths: list[Truth], anchors_wh: Array, side: int, columns: int = 1) -> Array:
+    """For each cell and anchor of a mosaic: the box to predict, the labels, and their weights."""
+    tiles = [_grids(truth, anchors_wh, side) for truth in truths]
+    for position, grids in enumerate(tiles):
+        for grid in grids:
+            grid[..., :2] += np.array(divmod(position, columns)[::-1]) * side
+    scales = zip(*tiles, strict=True)
+    return np.concatenate([mosaic(list(grids), columns).reshape(-1, 8) for grids in scales])
+
+
+def _grids(truth: Truth, anchors_wh: Array, side: int) -> list[Array]:
     grids = [np.zeros((side // s, side // s, ANCHORS_A_SCALE, 8), np.float32) for s in STRIDES]
     for grid, stride in zip(grids, STRIDES, strict=True):
         grid[..., 6:] = truth.complete
@@ -42,7 +56,7 @@ def targets_for(truth: Truth, anchors_wh: Array, side: int) -> Array:
             around = grids[scale][max(0, row) : row + 2, max(0, column) : column + 2, anchor]
             around[..., :4] = (*centre, *size)
             around[..., [4 + kind, 6 + kind]] = 1
-    return np.concatenate([grid.reshape(-1, 8) for grid in grids])
+    return grids
 
 
 def _cells(box: Box, stride: int) -> tuple[slice, slice]:

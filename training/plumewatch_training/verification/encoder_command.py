@@ -39,7 +39,7 @@ def encoder(
     data: options.Data,
     models: options.Models = options.MODELS,
     runs: options.Runs = options.RUNS,
-    steps: options.Steps = 4000,
+    steps: options.Steps = 3000,
     crops: Annotated[int, typer.Option(min=40, help="How many candidates to learn from.")] = 40000,
     seed: options.Seed = 0,
     device: options.Device = "cpu",

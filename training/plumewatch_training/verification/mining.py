@@ -21,9 +21,9 @@ from plumewatch_training.takes.studio import Studio
 from plumewatch_training.takes.take import Take
 
 UNLABELLED, OTHER, WILDFIRE = -1, 0, 1
-# Far below the serving threshold: the detector makes few mistakes on footage it was trained on,
+# Well below the serving threshold: the detector makes few mistakes on footage it was trained on,
 # and its near misses there are what its mistakes look like elsewhere.
-_THRESHOLD = 0.07
+_THRESHOLD = 0.17
 _SIDE = 224
 _SHARD = 500
 SHARES = {
