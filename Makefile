@@ -4,9 +4,12 @@ PIP = $(BIN)/pip install --quiet --constraint constraints.txt
 
 .PHONY: demo test lint setup setup-dev constraints
 
+# Passed on as typed: a password may hold a dollar sign.
+unexport SOURCE
+demo: export DEMO_SOURCE := $(value SOURCE)
 demo: setup
 ifdef SOURCE
-	@$(BIN)/plumewatch detect "$$SOURCE" --out out/demo
+	@$(BIN)/plumewatch detect "$$DEMO_SOURCE" --out out/demo
 else
 	@echo "This footage is simulated. For real footage: make demo SOURCE=file, folder or URL"
 	@rm -rf out/simulated

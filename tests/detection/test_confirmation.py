@@ -15,7 +15,7 @@ def verdict(minute, *boxes, score=0.8, verifier=None, moved=False):
     event.keyframe.id = f"k{minute}"
     event.keyframe.moved = moved
     event.keyframe.picture.time_s = minute * 60
-    event.keyframe.history.extend([Picture()] * min(minute, 29))
+    event.keyframe.history.extend([Picture()] * min(int(minute), 29))
     for x1, y1, x2, y2 in boxes:
         box = Box(x1=x1, y1=y1, x2=x2, y2=y2)
         event.candidates.add(box=box, detector_score=score, verifier_score=verifier or score)
@@ -54,16 +54,42 @@ TIMELINES = {
     "an outage breaks the run": ([verdict(0), verdict(1, WEST), verdict(50, WEST)], []),
     "one plain still": ([verdict(0, WEST, score=0.9)], [(0, WEST)]),
     "one doubtful still": ([verdict(0, WEST, score=0.8)], []),
-    "the camera follows the fire": (
-        [*burning(range(3), WEST), verdict(3, EAST, moved=True), *burning(range(4, 8), EAST)],
+    "video follows the fire": (
+        [*burning(range(3), WEST), verdict(2.2, EAST, moved=True), *burning(range(3, 8), EAST)],
         [(1, WEST)],
     ),
-    "another fire at the same pixels": (
-        [*burning(range(3), WEST), verdict(3), verdict(4, moved=True), *burning([5, 6], WEST)],
-        [(1, WEST), (6, WEST)],
+    "the camera turns to another fire between stills": (
+        [*burning(range(3), WEST), verdict(3, EAST, moved=True), *burning(range(4, 8), EAST)],
+        [(1, WEST), (4, EAST)],
+    ),
+    "one black frame": (
+        [
+            *burning(range(3), WEST),
+            verdict(3, moved=True),
+            verdict(4, WEST, moved=True),
+            *burning(range(5, 9), WEST),
+        ],
+        [(1, WEST)],
+    ),
+    "a passing cloud ties no second fire to the first": (
+        [
+            *burning(range(3), WEST),
+            verdict(3, (300, 250, 650, 330), score=0.35),
+            *burning(range(4, 9), WEST, EAST),
+        ],
+        [(1, WEST), (5, EAST)],
+    ),
+    "stills half an hour apart": (
+        [verdict(0), *burning([30, 60], WEST, score=0.9), verdict(90)],
+        [(30, WEST)],
     ),
     "the camera turns away, and later sees another": (
-        [*burning(range(3), WEST), verdict(3, moved=True), verdict(4), *burning([9, 10], WEST)],
+        [
+            *burning(range(3), WEST),
+            verdict(3, moved=True),
+            *burning(range(4, 9)),
+            *burning([9, 10], WEST),
+        ],
         [(1, WEST), (10, WEST)],
     ),
 }

@@ -11,6 +11,7 @@ from pathlib import Path
 import PIL.Image
 import pytest
 
+from plumewatch.inference.bundle import SHIPPED
 from plumewatch.simulator.camera import CameraServer
 from plumewatch.simulator.recording import render_jpeg, write_stills, write_video
 from plumewatch.simulator.scene import Scene
@@ -111,6 +112,7 @@ def test_cameras_are_watched_side_by_side_until_interrupted():
         assert {json.loads(detect.stdout.readline())["source"] for _ in urls} == set(urls)
         detect.send_signal(signal.SIGINT)
         assert "Traceback" not in detect.stderr.read()
+        assert detect.wait() == 130
 
 
 def test_detect_loads_neither_torch_nor_the_servers_libraries(fire):
@@ -134,3 +136,17 @@ def test_evaluate_agrees_with_detect(fire, tmp_path):
     assert shipped["median_delay_s"] == alarm["time_s"] - IGNITION_S
     assert result["detection"]["tubes"]["teacher"]["true_positives"] > 0
     assert "1 of 1" in run("evaluate", tmp_path, "--only", "detection", "--as-video").stdout
+
+
+def test_a_mistyped_url_does_not_show_its_password():
+    result = run("detect", "rtsp//admin:secret@camera/stream", "admin:secret@camera/stream")
+    assert result.stderr.count("no such file") == 2
+    assert "secret" not in result.stderr + result.stdout
+
+
+def test_a_damaged_model_is_refused_before_anything_is_watched(fire, tmp_path):
+    models = shutil.copytree(SHIPPED, tmp_path / "models")
+    (models / "student/1/model.onnx").write_bytes(b"cut short")
+    result = run("detect", min(fire.iterdir()), "--models", models)
+    assert result.returncode == 1
+    assert "student/1/model.onnx: cannot be loaded" in result.stderr

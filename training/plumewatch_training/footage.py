@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import av
+import numpy as np
 from tqdm import tqdm
 
 from plumewatch.errors import InputError
@@ -91,9 +92,11 @@ def _burning_truth(row: Sequence, index: int) -> Truth:
 def _load_clip(row: Clip) -> Footage:
     frames: list[Image] = []
     with av.open(row.path) as container:
-        for frame in container.decode(video=0):
-            if frame.time * _CLIP_FPS >= len(frames):
-                frames.append(frame.to_ndarray(format="rgb24"))
+        step = float(container.streams.video[0].guessed_rate or _CLIP_FPS) / _CLIP_FPS
+        for index, frame in enumerate(container.decode(video=0)):
+            if index >= len(frames) * step:
+                pixels = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+                frames.append(np.ascontiguousarray(pixels))
     truth = Truth()
     if row.is_fire:
         truth = Truth([(SMOKE, row.plume)] if row.plume else [], complete=(False, False))

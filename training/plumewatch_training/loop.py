@@ -1,5 +1,6 @@
 """The one training loop: seeded, resumable, on CPU or CUDA."""
 
+import hashlib
 import math
 import time
 from collections.abc import Callable, Sequence
@@ -26,6 +27,16 @@ class Run:
     weight_decay: float = 0.05
     seed: int = 0
     device: str = "cpu"
+
+
+def run_folder(runs: Path, data: Path, *settings: object) -> Path:
+    """Named after all that a run depends on, so that only the very same run is ever resumed.
+
+    A path among the settings stands for its content.
+    """
+    parts = [*sorted(data.glob("*.jsonl")), *settings]
+    contents = (p.read_bytes() if isinstance(p, Path) else repr(p).encode() for p in parts)
+    return runs / hashlib.sha256(b"\n".join(contents)).hexdigest()[:12]
 
 
 def fit(

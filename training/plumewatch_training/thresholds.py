@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,10 +26,21 @@ from plumewatch_training import options
 _RUN_LENGTHS = (2, 3, 5)
 # A few hours with no false alarm prove little, so the threshold stays clear of the lowest such.
 _MARGIN = 0.05
+_HIGHEST = 0.95  # above this, real fires would never alarm
 _FOLLOW = 0.7  # of the alarm threshold
 # The share of smoke-free pictures, each judged with no past, that may reach each threshold.
 _FLAGGED_ALONE = 0.01
 _FLAGGED_WITHOUT_PAST = 0.02
+
+
+@dataclass(frozen=True)
+class _Trial(Bundle):
+    """The networks, with a threshold that is not written down yet."""
+
+    candidate: float = 0
+
+    def thresholds(self, job: str) -> dict[str, Any]:
+        return {"candidate": self.candidate}
 
 
 def thresholds(
@@ -47,17 +58,16 @@ def thresholds(
     rows = [row for row in read_sequences(data, "val") if row.scene not in (leave_out or [])]
     if not rows:
         raise InputError(f"{data}: thresholds are chosen on val sequences, and there are none")
-    file = models / "detection.json"
-    chosen = (json.loads(file.read_bytes()) if file.exists() else {}) | {"candidate": candidate}
-    file.write_text(json.dumps(chosen))
-    bundle = Bundle(models)
+    bundle = _Trial(models, candidate)
     inference = OnnxInference(bundle)
     sequences = replay_all(rows, inference, bundle)
     lone = [
         next(Pipeline(inference, bundle).verdicts([f], refuse)) for f in _quiet_frames(data, rows)
     ]
+    chosen: dict[str, Any] = {"candidate": candidate}
     chosen["rule"] = asdict(_choose(sequences, lone, use_verifier=True))
     chosen["no_verifier"] = asdict(_choose(sequences, lone, use_verifier=False))
+    file = models / "detection.json"
     file.write_text(json.dumps(chosen, indent=2) + "\n")
     typer.echo(file.read_text())
 
@@ -79,8 +89,10 @@ def _made_safe(rule: Rule, sequences: Replays) -> Rule:
         return replace(rule, alarm=round(level, 2), follow=round(level * _FOLLOW, 2))
 
     levels = (percent / 100 for percent in range(99, 0, -1))
-    unsafe = (level for level in levels if score_alarms(sequences, at(level))["false_alarms"])
-    return at(next(unsafe, 0) + _MARGIN)
+    # A view's first frames have their own threshold, which must not count against this one.
+    trials = (replace(at(level), alarm_without_past=math.inf) for level in levels)
+    unsafe = (trial.alarm for trial in trials if score_alarms(sequences, trial)["false_alarms"])
+    return at(min(next(unsafe, 0) + _MARGIN, _HIGHEST))
 
 
 def _rank(result: dict[str, Any]) -> tuple[int, float]:

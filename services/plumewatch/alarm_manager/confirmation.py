@@ -4,6 +4,7 @@ import math
 from collections import deque
 from dataclasses import dataclass, field
 
+from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 from plumewatch.v1.events_pb2 import KIND_FIRE, VerdictEvent
 from plumewatch.vision.arrays import Box
@@ -16,6 +17,9 @@ _TRAIL_S = 15 * 60
 FORGOTTEN_AFTER_S = 60 * 60
 # A camera that moves this soon after seeing a fire is taken to be following it.
 _FOLLOWED_S = 30
+# One black frame looks like two moves, so a fire outlives this many verdicts after one.
+_GRACE_VERDICTS = 3
+_SLACK = 0.005  # of the frame's width, around boxes that are compared
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,10 @@ class Rule:
 
     @classmethod
     def of(cls, bundle: Bundle, name: str = "rule") -> "Rule":
-        return cls(**bundle.thresholds("detection")[name])
+        try:
+            return cls(**bundle.thresholds("detection")[name])
+        except (KeyError, TypeError):
+            raise InputError(f"{bundle.path}: detection.json has no complete {name!r}") from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +65,8 @@ class Fire:
     latest: Sighting
     trail: list[Sighting] = field(repr=False)
     """Its origin, then its recent sightings."""
-    is_adrift: bool = False
-    """The camera has moved since it was last seen."""
+    unseen_since_move: int | None = None
+    """How many verdicts have missed it since the camera moved. None if it has not moved."""
 
 
 class Confirmer:
@@ -75,14 +82,18 @@ class Confirmer:
         now_s = verdict.keyframe.picture.time_s
         if now_s <= self._last_s:
             return []
-        if now_s - self._last_s > _LONGEST_GAP_S:
+        is_after_gap = bool(self._recent) and now_s - self._last_s > _LONGEST_GAP_S
+        if is_after_gap:
             self._recent.clear()
+        self._last_s = now_s
         sightings = sightings_in(verdict, self._rule.use_verifier)
         self._recent.append(sightings)
-        if verdict.keyframe.moved:
-            self._relocate(sightings)
-        self.fires = [fire for fire in self.fires if self._is_followed(fire, now_s)]
-        self._last_s = now_s
+        for fire in self.fires:
+            self._track_camera(fire, verdict, sightings)
+        self.fires = [fire for fire in self.fires if _is_remembered(fire, now_s)]
+        if is_after_gap:
+            # The next frame may be as long in coming, so this one stands alone.
+            return self.finish()
         has_past = len(verdict.keyframe.history) > 1
         needed = self._rule.alarm if has_past else self._rule.alarm_without_past
         return self._raise(sightings, [s for s in sightings if self._run_score(s) >= needed])
@@ -97,9 +108,9 @@ class Confirmer:
     def _run_score(self, sighting: Sighting) -> float:
         """The mean score at its place over the last verdicts, or 0 if any of them saw nothing."""
         # In video from a moving camera, the plume is only roughly where it was.
-        is_same = _touches if sighting.verdict.keyframe.moved else _coincides
+        slack = 0.03 if sighting.verdict.keyframe.moved else _SLACK
         earlier = [
-            max((other.score for other in verdict if is_same(sighting, other)), default=0)
+            max((other.score for other in verdict if _coincides(sighting, other, slack)), default=0)
             for verdict in list(self._recent)[:-1]
         ]
         scores = [*earlier, sighting.score]
@@ -110,25 +121,30 @@ class Confirmer:
     def _raise(self, sightings: list[Sighting], confirmed: list[Sighting]) -> list[Fire]:
         unclaimed = [s for s in sightings if s.score >= self._rule.follow or s in confirmed]
         for fire in self.fires:
-            _claim(fire, unclaimed)
+            _claim(fire, unclaimed, confirmed)
         raised: list[Fire] = []
         for sighting in confirmed:
             if sighting in unclaimed:
                 name = f"{sighting.verdict.keyframe.id}-{len(raised)}"
                 raised.append(Fire(name, sighting, sighting, [sighting]))
-                _claim(raised[-1], unclaimed)
+                _claim(raised[-1], unclaimed, confirmed)
         self.fires += raised
         return raised
 
-    def _relocate(self, sightings: list[Sighting]) -> None:
-        strong = [sighting for sighting in sightings if sighting.score >= self._rule.follow]
-        for fire in self.fires:
-            fire.trail, fire.is_adrift = [fire.latest, *strong[:1]], True
+    def _track_camera(self, fire: Fire, verdict: VerdictEvent, sightings: list[Sighting]) -> None:
+        if fire.unseen_since_move is not None:
+            fire.unseen_since_move += 1
+        elif verdict.keyframe.moved:
+            fire.unseen_since_move = 0
+        if verdict.keyframe.moved and self._last_s - fire.latest.time_s <= _FOLLOWED_S:
+            fire.trail = [fire.latest, *(s for s in sightings[:1] if s.score >= self._rule.follow)]
 
-    def _is_followed(self, fire: Fire, now_s: float) -> bool:
-        # Old places mean nothing after a move, and must not hide a new fire that lands on one.
-        is_lost = fire.is_adrift and self._last_s - fire.latest.time_s > _FOLLOWED_S
-        return not is_lost and now_s - fire.latest.time_s <= FORGOTTEN_AFTER_S
+
+def _is_remembered(fire: Fire, now_s: float) -> bool:
+    unseen_s = now_s - fire.latest.time_s
+    # Old places mean nothing after a move, and must not hide a new fire that lands on one.
+    is_lost = (fire.unseen_since_move or 0) > _GRACE_VERDICTS and unseen_s > _FOLLOWED_S
+    return not is_lost and unseen_s <= FORGOTTEN_AFTER_S
 
 
 def sightings_in(verdict: VerdictEvent, use_verifier: bool = True) -> list[Sighting]:
@@ -143,24 +159,25 @@ def sightings_in(verdict: VerdictEvent, use_verifier: bool = True) -> list[Sight
     return sorted(sightings, key=lambda sighting: -sighting.score)
 
 
-def _claim(fire: Fire, unclaimed: list[Sighting]) -> None:
+def _claim(fire: Fire, unclaimed: list[Sighting], confirmed: list[Sighting]) -> None:
     """Move into the fire every sighting that touches it, directly or through another."""
-    claimed: list[Sighting] = []
-    while parts := [
-        s for s in unclaimed if any(_touches(s, part) for part in fire.trail + claimed)
-    ]:
-        claimed += parts
+    joined: list[Sighting] = []
+    while parts := [s for s in unclaimed if any(_touches(s, p) for p in fire.trail + joined)]:
         unclaimed[:] = [sighting for sighting in unclaimed if sighting not in parts]
-    if claimed:
-        fire.latest = max(claimed, key=lambda sighting: sighting.score)
-        fire.is_adrift = False
+        # A cloud that merely passes by must not stretch the fire's reach to a second fire.
+        joined += [
+            s for s in parts if s in confirmed or any(_coincides(s, p) for p in fire.trail + joined)
+        ]
+    if joined:
+        fire.latest = max(joined, key=lambda sighting: sighting.score)
+        fire.unseen_since_move = None
         recent = [part for part in fire.trail[1:] if fire.latest.time_s - part.time_s <= _TRAIL_S]
-        fire.trail = [fire.trail[0], *recent, *claimed]
+        fire.trail = [fire.trail[0], *recent, *joined]
 
 
-def _coincides(a: Sighting, b: Sighting) -> bool:
-    slack = 0.005 * a.verdict.width
-    return overlap(grown(a.box_xyxy, slack), grown(b.box_xyxy, slack)) > 0.25
+def _coincides(a: Sighting, b: Sighting, slack: float = _SLACK) -> bool:
+    margin = slack * a.verdict.width
+    return overlap(grown(a.box_xyxy, margin), grown(b.box_xyxy, margin)) > 0.25
 
 
 def _touches(a: Sighting, b: Sighting) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from plumewatch.cli.options import Models
+from plumewatch.errors import InputError
 from plumewatch.inference.bundle import SHIPPED, Bundle
 
 
@@ -39,6 +40,11 @@ def detect(
     """Raise one alarm for each fire that a camera sees."""
     if interval is not None and not 0 < interval < float("inf"):
         raise typer.BadParameter("must be a number of seconds above 0", param_hint="--interval")
+    if out:
+        try:
+            out.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{out}: {error.strerror}") from None
     from plumewatch.cli.detect_run import DetectRun
 
     if not DetectRun(Bundle(models), interval, as_json, out).run(sources):

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from datetime import datetime, timedelta
 from pathlib import Path
-from threading import Lock, Thread
+from threading import Lock
+from weakref import WeakSet
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
@@ -19,6 +21,8 @@ from plumewatch.media.sources import Source, open_source, source_name
 from plumewatch.media.urls import parse_url
 from plumewatch.pipeline import Pipeline, alarms
 from plumewatch.runtime.store import MediaStore
+from plumewatch.tube_builder.detector import MODEL as DETECTOR
+from plumewatch.tube_builder.verifier import ENCODER, STUDENT
 from plumewatch.v1.events_pb2 import VerdictEvent
 from plumewatch.vision.boxes import whole_pixels
 
@@ -30,10 +34,13 @@ class DetectRun:
         self._bundle = bundle
         self._rule = Rule.of(bundle)
         self._inference = OnnxInference(bundle)
+        self._inference.load(DETECTOR, ENCODER, STUDENT)
         self._interval_s = interval_s
         self._as_json = as_json
         self._out = out
         self._all_good = True
+        self._is_stopping = False
+        self._open: WeakSet[Source] = WeakSet()
         self._speaking = Lock()
         console = Console(stderr=True)
         self._progress = Progress(
@@ -50,18 +57,22 @@ class DetectRun:
     def run(self, sources: list[str]) -> bool:
         """Whether every input could be used."""
         # A camera never ends, so each is watched beside the others. Files take turns.
-        cameras = [
-            Thread(target=self._watch, args=[s], daemon=True) for s in sources if parse_url(s)
-        ]
-        with self._progress:
-            for camera in cameras:
-                camera.start()
-            for source in sources:
-                if not parse_url(source):
-                    self._watch(source)
-            for camera in cameras:
-                camera.join()
+        groups = [[source] for source in sources if parse_url(source)]
+        groups.append([source for source in sources if not parse_url(source)])
+        with self._progress, ThreadPoolExecutor(len(groups)) as pool:
+            try:
+                for done in as_completed([pool.submit(self._watch_each, g) for g in groups]):
+                    done.result()
+            finally:
+                self._is_stopping = True
+                for source in list(self._open):
+                    source.stop()
         return self._all_good
+
+    def _watch_each(self, arguments: list[str]) -> None:
+        for argument in arguments:
+            if not self._is_stopping:
+                self._watch(argument)
 
     def _watch(self, argument: str) -> None:
         name = source_name(argument)
@@ -72,6 +83,9 @@ class DetectRun:
 
         try:
             with open_source(argument, self._interval_s, report) as source:
+                self._open.add(source)
+                if self._is_stopping:
+                    return
                 for note in source.notes:
                     self._warn(f"{name}: {note}")
                 pipeline = Pipeline(self._inference, self._bundle)
@@ -83,7 +97,7 @@ class DetectRun:
                     self._save(source, fire, pipeline.store)
             found = {0: "no alarm", 1: "1 alarm"}.get(count, f"{count} alarms")
             span = f" in {_clock(source.duration_s)}" if source.duration_s else ""
-            self._say(f"{name}: {found}{span}")
+            self._say(f"{name}: {found}{' until stopped' if self._is_stopping else span}")
         except InputError as error:
             report(str(error))
 
@@ -97,7 +111,7 @@ class DetectRun:
                 yield verdict
         finally:
             self._progress.remove_task(task)
-        if moves > count / 2 and Path(source.name).is_dir():
+        if moves > (count - 1) / 2 and Path(source.name).is_dir():
             raise InputError(
                 "these stills show different scenes, but a folder is read as one camera's view: "
                 "to judge each by itself, name the files instead"
@@ -126,7 +140,6 @@ class DetectRun:
         # The id's ends keep sources with one name, and fires in one frame, apart.
         stem = f"{label or 'source'}-{fire.first.verdict.keyframe.frame:06}-{fire.id[-8:]}"
         try:
-            self._out.mkdir(parents=True, exist_ok=True)
             (self._out / f"{stem}.jpg").write_bytes(annotated_jpeg(store, fire.first))
             (self._out / f"{stem}.gif").write_bytes(looping_gif(store, fire.first))
             self._say(f"  saved {self._out / stem}.jpg and .gif")

@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.progress import track
 
 from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.errors import InputError
 from plumewatch.evaluation.counts import Counts
 from plumewatch.evaluation.manifests import Clip, Sequence, Split, read_clips, read_sequences
 from plumewatch.evaluation.replay import replay
@@ -28,6 +29,8 @@ def evaluate_detection(
     data: Path, split: Split, inference: Inference, bundle: Bundle, as_video: bool = False
 ) -> dict[str, Any]:
     rows: list[Sequence | Clip] = [*read_sequences(data, split), *read_clips(data, split)]
+    if not rows:
+        raise InputError(f"{data}: no sequence or clip is in the {split} split")
     judged = {
         lstm: replay_all(rows, inference, bundle, lstm, as_video) for lstm in (STUDENT, TEACHER)
     }

@@ -1,9 +1,9 @@
 """Labelled footage: sequences.jsonl, clips.jsonl and stills.jsonl (see docs/training.md)."""
 
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
-from pydantic import BaseModel, PositiveFloat, ValidationError
+from pydantic import BaseModel, PositiveFloat, ValidationError, model_validator
 
 from plumewatch.errors import InputError
 from plumewatch.vision.arrays import Box
@@ -24,6 +24,12 @@ class Sequence(Row):
     interval_s: PositiveFloat
     onset_frame: int | None = None
     boxes: dict[int, list[Box]] = {}
+
+    @model_validator(mode="after")
+    def _has_an_onset_if_it_burns(self) -> Self:
+        if (self.label == "smoke") != (self.onset_frame is not None):
+            raise ValueError("a smoke sequence needs an onset_frame, and a clear one has none")
+        return self
 
 
 class Clip(Row):
@@ -83,8 +89,8 @@ def _read(manifest: Path, kind: type[R], split: Split) -> list[R]:
             row = kind.model_validate_json(line)
         except ValidationError as error:
             first = error.errors()[0]
-            field = ".".join(map(str, first["loc"])) or "not UTF-8 JSON"
-            raise InputError(f"{manifest}, line {number}: {field}: {first['msg']}") from None
+            cause = ": ".join([*map(str, first["loc"]), first["msg"]])
+            raise InputError(f"{manifest}, line {number}: {cause}") from None
         row.path = manifest.parent / row.path
         rows.append(row)
     return [row for row in rows if row.split == split]

@@ -4,11 +4,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from shapely import box as rectangle
+from shapely import union_all
+
 from plumewatch.alarm_manager.confirmation import Sighting
 from plumewatch.evaluation.manifests import Clip, Sequence
 from plumewatch.v1.events_pb2 import VerdictEvent
 from plumewatch.vision.arrays import Box
-from plumewatch.vision.boxes import area, hull, intersection, overlap
+from plumewatch.vision.boxes import area, intersection, overlap
 
 _MOST_AREA = 16
 
@@ -59,7 +62,10 @@ def _truth(row: Sequence | Clip, time_s: float, box: Box) -> bool | None:
 def _finds(row: Sequence, alarm: Sighting) -> bool:
     if alarm.time_s < _onset_s(row) or not _meets_plume(row, alarm.box_xyxy):
         return False
-    return area(alarm.box_xyxy) <= _MOST_AREA * area(hull(_all_boxes(row)))
+    return (
+        area(alarm.box_xyxy)
+        <= _MOST_AREA * union_all([rectangle(*b) for b in _all_boxes(row)]).area
+    )
 
 
 def _meets_plume(row: Sequence, box: Box) -> bool:

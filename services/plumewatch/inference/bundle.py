@@ -23,7 +23,11 @@ class Bundle:
 
     def thresholds(self, job: str) -> dict[str, Any]:
         """The thresholds of `detection` or `segmentation`."""
-        return dict(json.loads(self._file(f"{job}.json").read_bytes()))
+        file = self._file(f"{job}.json")
+        try:
+            return dict(json.loads(file.read_bytes()))
+        except ValueError as error:
+            raise InputError(f"{file}: not valid JSON: {error}") from None
 
     @cached_property
     def version(self) -> str:

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 from plumewatch.vision.arrays import Array
 
@@ -22,6 +23,11 @@ class OnnxInference:
         self._threads = threads
         self._session = cache(self._load)
 
+    def load(self, *models: str) -> None:
+        """Find a missing or damaged model now, not at the first fire."""
+        for model in models:
+            self._session(model)
+
     def run(self, model: str, **inputs: Array) -> Array:
         session = self._session(model)
         count = len(next(iter(inputs.values())))
@@ -35,6 +41,8 @@ class OnnxInference:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        return onnxruntime.InferenceSession(
-            self._bundle.weights(model), options, providers=["CPUExecutionProvider"]
-        )
+        weights = self._bundle.weights(model)
+        try:
+            return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own
+            raise InputError(f"{weights}: cannot be loaded: {error}") from None

@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import re
 from pathlib import Path
 
 from plumewatch.errors import InputError
@@ -23,7 +24,10 @@ _MJPEG_SUFFIXES = (".mjpg", ".mjpeg")
 def source_name(source: str) -> str:
     """The argument as given, less any password. Use it to name a source that failed to open."""
     url = parse_url(source)
-    return url.name if url else source
+    if url:
+        return url.name
+    # A mistyped URL is taken for a path, and still holds its password.
+    return source if os.path.lexists(source) else re.sub(r":.+@", ":***@", source)
 
 
 def open_source(source: str, interval_s: float | None, report: Report) -> Source:

@@ -1,10 +1,11 @@
 """Turns a keyframe into a verdict: candidates, their tubes, and the verifier's scores."""
 
 from contextlib import suppress
+from operator import attrgetter
 from statistics import fmean
 from threading import Lock
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache, cachedmethod
 
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.contract import Inference
@@ -15,7 +16,7 @@ from plumewatch.tube_builder.verifier import STUDENT, score_tubes
 from plumewatch.v1 import events_pb2
 from plumewatch.v1.events_pb2 import KIND_FIRE, KIND_SMOKE, KeyframeEvent, VerdictEvent
 from plumewatch.vision.arrays import Array, Image
-from plumewatch.vision.background import fit_background, median_of_three, pick_background
+from plumewatch.vision.background import aligned, fit_background, median_of_three, pick_background
 from plumewatch.vision.boxes import longer_side, scaled
 from plumewatch.vision.resizing import resize, size_of
 from plumewatch.vision.tubes import cut_tube
@@ -38,8 +39,6 @@ class Judge:
         self._threshold = bundle.thresholds("detection")["candidate"]
         self._cache: LRUCache[object, Image] = LRUCache(_CACHE_BYTES, lambda image: image.nbytes)
         self._lock = Lock()
-        self._picture = cached(self._cache, lambda key: key, self._lock)(self._load_picture)
-        self._median = cached(self._cache, lambda keys: keys, self._lock)(self._load_median)
 
     def judge(self, event: KeyframeEvent) -> VerdictEvent:
         full = decode_picture(self._store.get(event.picture.key))
@@ -83,7 +82,7 @@ class Judge:
             with suppress(FileNotFoundError):
                 slow.append(self._picture(past.key))
         has_minutes = len(slow) > 1
-        slow.append(image)
+        slow = [*aligned(slow, image), image]
 
         fast: list[Image] = []
         tubes = []
@@ -100,11 +99,14 @@ class Judge:
         frames = decode_lead_in(self._store.get(event.lead_in_key))
         return [resize(frame, size_of(image)) for frame in frames] or [image]
 
-    def _load_picture(self, key: str) -> Image:
+    @cachedmethod(attrgetter("_cache"), lambda _, key: key, attrgetter("_lock"))
+    def _picture(self, key: str) -> Image:
         return _for_detector(decode_picture(self._store.get(key)))
 
-    def _load_median(self, keys: tuple[str, ...]) -> Image:
-        return median_of_three(*map(self._picture, keys))
+    @cachedmethod(attrgetter("_cache"), lambda _, keys: keys, attrgetter("_lock"))
+    def _median(self, keys: tuple[str, ...]) -> Image:
+        pictures = [self._picture(key) for key in keys]
+        return median_of_three(*aligned(pictures, pictures[-1]))
 
 
 def _for_detector(image: Image) -> Image:

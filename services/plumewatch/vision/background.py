@@ -40,11 +40,20 @@ def median_of_three(a: Image, b: Image, c: Image) -> Image:
 
 def fit_background(background: Image, image: Image) -> Image:
     """The background as the camera would take it now: same aim, same exposure."""
-    shift = find_shift(*(_small_grey(picture) for picture in (background, image)))
-    if shift and max(map(abs, shift)) >= _LEAST_SHIFT:
-        scale = image.shape[1] / _SHIFT_WIDTH
-        background = translate(background, shift[0] * scale, shift[1] * scale)
-    return match_exposure(background, image)
+    return match_exposure(aligned([background], image)[0], image)
+
+
+def aligned(earlier: Sequence[Image], image: Image) -> list[Image]:
+    """The earlier pictures, each shifted to undo the mast's sway since."""
+    target, scale = _small_grey(image), image.shape[1] / _SHIFT_WIDTH
+
+    def moved(picture: Image) -> Image:
+        shift = None if picture is image else find_shift(_small_grey(picture), target)
+        if not shift or max(map(abs, shift)) < _LEAST_SHIFT:
+            return picture
+        return translate(picture, shift[0] * scale, shift[1] * scale)
+
+    return [moved(picture) for picture in earlier]
 
 
 def _small_grey(image: Image) -> Image:

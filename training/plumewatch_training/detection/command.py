@@ -18,7 +18,7 @@ from plumewatch_training.detection.loss import fit_anchors, mosaic, targets_for,
 from plumewatch_training.detection.network import Yolo
 from plumewatch_training.export import export
 from plumewatch_training.footage import load_footage
-from plumewatch_training.loop import Run, fit
+from plumewatch_training.loop import Run, fit, run_folder
 from plumewatch_training.takes.studio import Studio
 from plumewatch_training.takes.take import Take
 
@@ -40,6 +40,7 @@ def detector(
     pretrained: options.Pretrained = True,
 ) -> None:
     """Train YOLOv3, which finds candidates."""
+    runs = run_folder(runs, data, steps, seed, pretrained)
     footage = load_footage(data, "train")
     studio = Studio(footage)
     random = np.random.default_rng(seed)

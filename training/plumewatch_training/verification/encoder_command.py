@@ -15,6 +15,7 @@ from torch.nn import functional
 from plumewatch.evaluation.counts import Counts
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference
+from plumewatch.tube_builder.detector import MODEL as DETECTOR
 from plumewatch.tube_builder.verifier import ENCODER
 from plumewatch.vision.arrays import Array
 from plumewatch.vision.resizing import resize
@@ -23,7 +24,7 @@ from plumewatch_training import options
 from plumewatch_training.cards import write_card
 from plumewatch_training.export import export
 from plumewatch_training.footage import Footage, load_footage
-from plumewatch_training.loop import Run, fit
+from plumewatch_training.loop import Run, fit, run_folder
 from plumewatch_training.takes.studio import Studio
 from plumewatch_training.takes.take import log_uniform
 from plumewatch_training.verification import mining
@@ -46,9 +47,11 @@ def encoder(
     pretrained: options.Pretrained = True,
 ) -> None:
     """Fine-tune the tube encoder on the detector's candidates. Train the LSTMs again after it."""
+    mined = run_folder(runs, data, Bundle(models).weights(DETECTOR))
+    runs = run_folder(mined, data, steps, crops, seed, pretrained)
     footage = load_footage(data, "train")
     inference = OnnxInference(Bundle(models))
-    pairs, labels = _mine_pairs(footage, inference, runs / "crops", crops, seed)
+    pairs, labels = _mine_pairs(footage, inference, mined / "crops", crops, seed)
     rows = [item.row for item in footage]
     del footage
     torch.manual_seed(seed)
@@ -67,7 +70,7 @@ def encoder(
     fit(model, batch, loss_of, Run(runs / f"{ENCODER}.pt", steps, 6e-4, seed=seed, device=device))
     export_encoder(model, models)
     held_out = _mine_pairs(
-        load_footage(data, "val"), inference, runs / "val-crops", crops // 20, seed
+        load_footage(data, "val"), inference, mined / "val-crops", crops // 20, seed
     )
     command = f"plumewatch train encoder DATA --steps {steps} --crops {crops} --seed {seed}"
     write_card(models / ENCODER, _SUMMARY, command, _figures(model, *held_out), data, rows)

@@ -14,14 +14,15 @@ from torch.nn import functional
 from plumewatch.evaluation.counts import Counts
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference
-from plumewatch.tube_builder.verifier import STUDENT, TEACHER, encode_tube
+from plumewatch.tube_builder.detector import MODEL as DETECTOR
+from plumewatch.tube_builder.verifier import ENCODER, STUDENT, TEACHER, encode_tube
 from plumewatch.vision.arrays import Array
 from plumewatch.vision.tubes import TUBE_LENGTH
 from plumewatch_training import options
 from plumewatch_training.cards import write_card
 from plumewatch_training.export import export
 from plumewatch_training.footage import Footage, load_footage
-from plumewatch_training.loop import Run, fit
+from plumewatch_training.loop import Run, fit, run_folder
 from plumewatch_training.takes.studio import Studio
 from plumewatch_training.verification import mining, networks
 from plumewatch_training.verification.networks import TubeLstm
@@ -47,11 +48,13 @@ def lstm(
     device: options.Device = "cpu",
 ) -> None:
     """Train the teacher and the student LSTM on tubes at the detector's candidates."""
+    mined = run_folder(runs, data, *map(Bundle(models).weights, (DETECTOR, ENCODER)))
+    runs = run_folder(mined, data, steps, tubes, seed)
     footage = load_footage(data, "train")
     inference = OnnxInference(Bundle(models))
-    features, labels = _mine_tubes(footage, inference, runs / "tubes", tubes, seed)
+    features, labels = _mine_tubes(footage, inference, mined / "tubes", tubes, seed)
     held_out = _mine_tubes(
-        load_footage(data, "val"), inference, runs / "val-tubes", tubes // 8, seed
+        load_footage(data, "val"), inference, mined / "val-tubes", tubes // 8, seed
     )
 
     torch.manual_seed(seed)

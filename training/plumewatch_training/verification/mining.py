@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from tqdm import trange
 
+from plumewatch.errors import InputError
 from plumewatch.evaluation.manifests import Clip
 from plumewatch.inference.contract import Inference
 from plumewatch.tube_builder.detector import Detection, find_candidates
@@ -39,7 +40,7 @@ SHARES = {
 def labelled_tubes(
     studio: Studio, inference: Inference, random: Generator, length_of: Callable[[Generator], int]
 ) -> Iterator[tuple[Array, int]]:
-    while True:
+    for _ in range(100 * _SHARD):
         take = studio.with_history(random, _SIDE, length_of(random))
         image = take.frames[-1]
         # Video in its first seconds has a tube and no background yet.
@@ -48,6 +49,7 @@ def labelled_tubes(
         background = match_exposure(median_of_three(*past), image) if has_background else None
         for detection in find_candidates(inference, image, background, _THRESHOLD)[:2]:
             yield cut_tube(take.frames, detection.box_xyxy), _label(take, detection)
+    raise InputError("the detector finds next to no candidates: train it for longer first")
 
 
 def mine(
