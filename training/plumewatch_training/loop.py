@@ -49,7 +49,7 @@ def fit(
     """Train `model`, and leave it on the CPU holding the running average of its weights.
 
     `loss_of` takes a batch's arrays as tensors. Each step has its own seed, so a resumed run
-    goes on exactly as an unbroken one would. `until` stops it early, for another call to go on from.
+    goes on exactly as an unbroken one would. `until` stops it early, for another call to finish.
     """
     model.to(run.device).train()
     optimizer = _optimizer(model, run)
