@@ -76,9 +76,9 @@ def test_perfect_networks_give_the_truth(strategy, size_wh, settings, parent_wei
     assert np.array_equal(blend(nodes, size_wh, settings, parent_weight, 0.5), networks.truth)
 
 
-def test_an_empty_4k_image_takes_one_batch_for_each_level_down_to_max_neg_size():
+def test_an_empty_4k_image_takes_one_batch_at_max_neg_size():
     nodes, networks = searched(np.zeros((2160, 3840), np.uint8))
-    assert [len(batch) for batch in networks.batches] == [1, 4, 16, 64]
+    assert [len(batch) for batch in networks.batches] == [64]
     assert {node.patch.size for node in nodes if node.is_leaf} == {480}
 
 
@@ -86,7 +86,7 @@ def test_a_speck_is_followed_to_min_seg_size_and_nothing_else_is():
     truth = np.zeros((2048, 2048), np.uint8)
     truth[700, 900] = 255
     nodes, networks = searched(truth)
-    assert [len(batch) for batch in networks.batches] == [1, 4, 16, 4, 4]
+    assert [len(batch) for batch in networks.batches] == [15, 3, 3]
     kept = [node.patch for node in nodes if node.is_leaf and node.scores is not None]
     assert kept == [Patch(896, 640, 1024, 768)]
 

@@ -26,8 +26,8 @@ def exhaustive_tiles(
 ) -> list[Node]:
     counts = (math.ceil(side / settings.min_seg_size) for side in size_wh)
     tiles = grid(Patch(0, 0, *size_wh), *counts)
-    seen = zip(tiles, look_at(tiles, classify, segment), strict=True)
-    return [Node(tile, scores, is_leaf=True) for tile, scores in seen]
+    seen = look_at(tiles, classify, segment)
+    return [Node(tile, seen.get(tile), is_leaf=True) for tile in tiles]
 
 
 def one_downsized_pass(

@@ -1,8 +1,8 @@
 """The quad-tree search: looks closely only where a classifier sees something."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ class Patch(NamedTuple):
 class Node(NamedTuple):
     patch: Patch
     scores: Array | None
-    """What the segmenter made of the patch's window, or None if the classifier said no."""
+    """What the segmenter made of the patch's window, or None if it was not shown it."""
     is_leaf: bool
 
 
@@ -47,7 +47,7 @@ class SearchSettings:
     seg_threshold: float = 0.3
     """A mask that covers this share of its patch is kept without a closer look."""
     max_neg_size: int = 512
-    """In a larger patch, the classifier's "no" is not trusted."""
+    """In a larger patch, a "no" is not trusted: a small fire would not show."""
     min_seg_size: int = 128
     """No split makes a patch whose longer side is less than this."""
     faint_score: float = 0
@@ -71,10 +71,16 @@ def search(
     nodes: list[Node] = []
     level = [Patch(0, 0, *size_wh)]
     # Segmented whatever the classifier says: the whole image, and what a parent's mask touches.
-    marked = set(level)
+    marked = level
+    trusted_size = max(settings.max_neg_size, 2 * settings.min_seg_size)
     while level:
         children = []
-        for patch, scores in zip(level, look_at(level, classify, segment, marked), strict=True):
+        # A larger patch is split even after a "no", so asking about it would only cost time.
+        asked = sorted({patch for patch in level if patch.size <= trusted_size} - set(marked))
+        seen = look_at(asked, classify, segment, marked)
+        marked = []
+        for patch in level:
+            scores = seen.get(patch)
             window = window_of(patch, size_wh)
             own = None if scores is None else under(scores, window, patch)
             is_leaf = _is_leaf(patch, own, settings)
@@ -82,7 +88,7 @@ def search(
             for child in [] if is_leaf else split(patch):
                 children.append(child)
                 if scores is not None and under(scores, window, child).max() > _HALF:
-                    marked.add(child)
+                    marked.append(child)
         level = children
     return nodes
 
@@ -96,13 +102,11 @@ def _is_leaf(patch: Patch, scores: Array | None, settings: SearchSettings) -> bo
 
 
 def look_at(
-    patches: Sequence[Patch], classify: Classify, segment: Segment, marked: Container[Patch] = ()
-) -> list[Array | None]:
-    """Classify the patches as one batch, and segment the positive or marked ones as another."""
-    answers = zip(patches, classify(patches), strict=True)
-    positives = [patch for patch, yes in answers if yes or patch in marked]
-    scores = dict(zip(positives, segment(positives), strict=True)) if positives else {}
-    return [scores.get(patch) for patch in patches]
+    asked: Sequence[Patch], classify: Classify, segment: Segment, marked: Sequence[Patch] = ()
+) -> dict[Patch, Array]:
+    """Classify `asked` as one batch. Segment the positive ones, and `marked`, as another."""
+    positives = [*marked, *compress(asked, classify(asked) if asked else [])]
+    return dict(zip(positives, segment(positives), strict=True)) if positives else {}
 
 
 def split(patch: Patch) -> list[Patch]:
