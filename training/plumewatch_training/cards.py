@@ -6,6 +6,8 @@ from pathlib import Path
 
 from plumewatch.evaluation.manifests import Clip, Row
 
+_PUBLIC_CREDITS = Path(__file__).with_name("credits.json")
+
 
 def write_card(
     folder: Path,
@@ -18,6 +20,7 @@ def write_card(
     """`rows` are what the model was trained on; `figures` were measured on `val`."""
     credits_file = data / "sources.json"
     known = json.loads(credits_file.read_bytes()) if credits_file.exists() else {}
+    known |= json.loads(_PUBLIC_CREDITS.read_bytes())
     # Clips come from as many places as there are clips, and are credited together.
     sources = sorted({"clips" if isinstance(row, Clip) else row.source for row in rows})
     lines = [f"# {folder.name}", "", summary, "", "## Command", "", f"    {command}", ""]
