@@ -34,7 +34,7 @@ BURNING_S = 1500
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
     path = tmp_path_factory.mktemp("clip") / "clear.mp4"
-    write_video(map(CLEAR.render, frame_times(7, 0.2)), path, 0.2)
+    write_video(map(CLEAR.render, frame_times(11, 0.2)), path, 0.2)
     return path.read_bytes()
 
 
@@ -54,7 +54,7 @@ def test_verify_finds_a_fire_in_frames_and_heeds_a_box(up):
 
 def test_verify_takes_a_clip_or_its_frames(up, clip):
     assert up.client.verify(clip).verdict == VERDICT_CLEAR
-    frames = [render_jpeg(CLEAR, time_s) for time_s in frame_times(5, 0.25)]
+    frames = [render_jpeg(CLEAR, time_s) for time_s in frame_times(7, 0.25)]
     reply = up.client.verify(frames=frames, interval=timedelta(seconds=0.25))
     assert reply.verdict == VERDICT_CLEAR
     assert [(k.frame, k.time.seconds) for k in reply.keyframes[:3]] == [(0, 0), (4, 1), (8, 2)]

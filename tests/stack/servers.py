@@ -108,7 +108,8 @@ def postgres():
         folder, home, options = Path(name), installed("postgres"), {}
         if os.geteuid() == 0:
             # PostgreSQL refuses to run as root, and other users may not reach the checkout.
-            home = shutil.copytree(home, folder / "home", symlinks=True)
+            unused = shutil.ignore_patterns("include", "doc", "man", "terminfo", "zoneinfo", "*.a")
+            home = shutil.copytree(home, folder / "home", symlinks=True, ignore=unused)
             shutil.chown(folder, "nobody")
             options = {"user": "nobody"}
         (folder / "password").write_text("database-secret")

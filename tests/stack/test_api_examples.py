@@ -19,7 +19,7 @@ def test_the_examples_work(tmp_path):
             outputs.append(result)
         return outputs
 
-    write_video(map(CLEAR.render, frame_times(7, 0.2)), tmp_path / "clip.mp4", 0.2)
+    write_video(map(CLEAR.render, frame_times(11, 0.2)), tmp_path / "clip.mp4", 0.2)
     (tmp_path / "photo.jpg").write_bytes(render_jpeg(FIRE, 1500))
     env = os.environ | {"PATH": f"{installed('tools')}/bin:{os.environ['PATH']}"}
     options = {"cwd": tmp_path, "env": env, "timeout": 120}

@@ -38,7 +38,7 @@ from tests.stack.rtsp import MediaMtx
 SERVICES = ("ingest", "tube-builder", "quadtree", "alarm-manager")
 TOWERS = [f"tower-{number}" for number in range(6)]
 # Live cameras see this, sped up so that a test need not wait for the plume to grow.
-BLAZE, SPEED = Scene(FIRE.seed, SIZE_WH, ignition_s=60), 12
+BLAZE, SPEED, BLAZE_S = Scene(FIRE.seed, SIZE_WH, ignition_s=60), 12, 90
 
 
 class Cluster:
@@ -62,7 +62,7 @@ class Cluster:
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, kafka, triton, postgres, s3):
     folder = tmp_path_factory.mktemp("cluster")
-    images = (BLAZE.render(SPEED * time_s) for time_s in frame_times(90, 0.5))
+    images = (BLAZE.render(SPEED * time_s) for time_s in frame_times(BLAZE_S, 0.5))
     write_video(images, folder / "blaze.mp4", 0.5)
     with psycopg.connect(f"{postgres.url}/postgres", autocommit=True) as connection:
         connection.execute("CREATE DATABASE cluster")
@@ -94,7 +94,7 @@ def cluster(tmp_path_factory, kafka, triton, postgres, s3):
 
         stack.enter_context(rtsp.camera("ridge", folder / "blaze.mp4"))
         started_s = time.monotonic()
-        snapshots.scene_time_s = lambda: SPEED * (time.monotonic() - started_s)
+        snapshots.scene_time_s = lambda: SPEED * min(BLAZE_S, time.monotonic() - started_s)
         yield cluster
 
 
@@ -162,7 +162,7 @@ def test_an_rtsp_and_a_snapshot_camera_each_end_in_an_alarm_with_its_mask(cluste
     follower.join(150)
     for view in ("rtsp/main", "snapshots/main"):
         alarm = masked[view]
-        assert overlap(box_tuple(alarm.box), BLAZE.plume_box(90 * SPEED)) > 0
+        assert overlap(box_tuple(alarm.box), BLAZE.plume_box(BLAZE_S * SPEED)) > 0
         assert PIL.Image.open(io.BytesIO(alarm.segmentation.smoke.png)).size == SIZE_WH
         assert not alarm.late
         assert cluster.alarms.evidence(alarm.id, "loop.gif").startswith(b"GIF")

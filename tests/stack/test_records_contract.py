@@ -113,6 +113,11 @@ def test_a_fire_that_has_long_been_faint_is_still_one_fire_after_a_restart(datab
     assert raised(records) == [(2, WEST[0])]
 
 
+def test_a_camera_that_sends_a_frame_every_few_hours_still_alarms(database, records):
+    take(database, [verdict(0), verdict(180, WEST, score=0.95)])
+    assert raised(records) == [(180, WEST[0])]
+
+
 def test_verdicts_expire_and_alarms_stay(database, records):
     raiser = Raiser(database, RULE)
     for each in TWO_FIRES[:8]:

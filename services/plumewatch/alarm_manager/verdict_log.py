@@ -39,6 +39,10 @@ class VerdictLog:
         with self._database.transaction(writes=False) as connection:
             if (alarm_s := connection.scalar(earliest_alarm)) is not None:
                 start_s = min(start_s, alarm_s - FORGOTTEN_AFTER_S)
+            # One more, however old: the gap before a verdict bears on it too.
+            before = select(func.max(verdicts.c.captured_s)).where(of_view)
+            previous_s = connection.scalar(before.where(verdicts.c.captured_s < start_s))
+            start_s = start_s if previous_s is None else previous_s
             query = select(verdicts.c.message).order_by(verdicts.c.captured_s, verdicts.c.id)
             query = query.where(of_view, verdicts.c.captured_s.between(start_s, end_s))
             return [VerdictEvent.FromString(message) for message in connection.scalars(query)]

@@ -1,13 +1,11 @@
 """The back ends that the settings choose. Each is made when a service first asks for it."""
 
-import hashlib
 import uuid
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.contract import Inference
 from plumewatch.inference.priority import SpareInference
@@ -66,8 +64,9 @@ class BackEnds:
             return triton
         from plumewatch.inference.embedded import OnnxInference
 
-        _check_weights(self.bundle)
-        return OnnxInference(self.bundle, settings.threads)
+        embedded = OnnxInference(self.bundle, settings.threads)
+        embedded.load(DETECTOR, ENCODER, STUDENT, CLASSIFIER, SEGMENTER)
+        return embedded
 
     @cached_property
     def spare_inference(self) -> SpareInference:
@@ -81,12 +80,3 @@ class BackEnds:
         self.probes["records"] = database.check
         self._closing.callback(database.close)
         return database
-
-
-def _check_weights(bundle: Bundle) -> None:
-    """ONNX Runtime loads a model at its first use, which may be the first fire."""
-    for model in (DETECTOR, ENCODER, STUDENT, CLASSIFIER, SEGMENTER):
-        digest = hashlib.sha256(bundle.weights(model).read_bytes()).hexdigest()
-        config = bundle.path / model / "config.pbtxt"
-        if not config.is_file() or digest.encode() not in config.read_bytes():
-            raise InputError(f"{bundle.weights(model)} is not the file that its config.pbtxt names")
