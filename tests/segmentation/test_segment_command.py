@@ -171,8 +171,12 @@ def test_a_bad_threshold_is_named(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 def test_100_megapixels_fit_in_memory():
-    image, _ = burning(1250, 800, centre=(600, 400), radius=190)
-    cv2.imwrite("huge.jpg", cv2.resize(image[..., ::-1], (12_500, 8000)))
+    # A fire that is kept whole: its mask fills memory, and the search is soon over.
+    image = np.tile(scrub(1250, 800), (10, 10, 1))
+    flame, inside = burning(800, 800, centre=(400, 400), radius=200)
+    large = cv2.resize(inside[200:600, 200:600].view(np.uint8), (8000, 8000))
+    cv2.copyTo(cv2.resize(flame[200:600, 200:600], (8000, 8000)), large, image[:, :8000])
+    cv2.imwrite("huge.jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR, dst=image))
     program = (
         "from plumewatch.cli.main import app;"
         "app(['segment', 'huge.jpg', '--out', 'out'], standalone_mode=False);"

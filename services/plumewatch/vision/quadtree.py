@@ -72,6 +72,7 @@ def search(
     level = [Patch(0, 0, *size_wh)]
     # Segmented whatever the classifier says: the whole image, and what a parent's mask touches.
     marked = level
+    # A patch too small to split is asked about, whatever `max_neg_size` is.
     trusted_size = max(settings.max_neg_size, 2 * settings.min_seg_size)
     while level:
         children = []
