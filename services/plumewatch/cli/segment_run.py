@@ -13,7 +13,7 @@ from plumewatch.cli.segment_files import ENDINGS, draw_overlay, output_stems, wr
 from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference
-from plumewatch.media.folders import MAX_STILL_BYTES, _is_still
+from plumewatch.media.folders import MAX_STILL_BYTES, is_still
 from plumewatch.media.stills import decode_still
 from plumewatch.quadtree.drone_tags import NoPose, read_pose
 from plumewatch.quadtree.geojson import to_geojson
@@ -61,7 +61,7 @@ class SegmentRun:
         try:
             if not argument.is_dir():
                 return [argument]
-            stills = sorted(filter(_is_still, argument.iterdir()))
+            stills = sorted(filter(is_still, argument.iterdir()))
         except OSError as error:
             self._report(argument, error.strerror)
             return []

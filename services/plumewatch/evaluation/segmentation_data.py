@@ -6,7 +6,7 @@ import numpy as np
 
 from plumewatch.errors import InputError
 from plumewatch.evaluation.manifests import Sequence
-from plumewatch.media.folders import _is_still, _natural_order
+from plumewatch.media.folders import is_still, natural_order
 from plumewatch.media.stills import decode_still
 from plumewatch.vision.arrays import Array, Image
 
@@ -29,7 +29,7 @@ def read_mask(path: Path, image: Image) -> Array:
 
 
 def frames_of(sequence: Sequence) -> list[Path]:
-    return sorted(filter(_is_still, sequence.path.glob("*")), key=_natural_order)
+    return sorted(filter(is_still, sequence.path.glob("*")), key=natural_order)
 
 
 def clear_frames(sequence: Sequence) -> list[Path]:

@@ -33,7 +33,7 @@ class FolderSource(Source):
     def __init__(self, name: str, folder: Path, interval_s: float | None, report: Report) -> None:
         super().__init__(name)
         self._report = report
-        paths = sorted(filter(_is_still, folder.iterdir()), key=_natural_order)
+        paths = sorted(filter(is_still, folder.iterdir()), key=natural_order)
         if not paths:
             raise InputError("the folder holds no stills (videos and subfolders are not searched)")
         times_s = None if interval_s else _capture_times(paths)
@@ -77,7 +77,7 @@ def _read_still(path: Path) -> bytes:
     return data
 
 
-def _is_still(path: Path) -> bool:
+def is_still(path: Path) -> bool:
     """A file that is named as a still counts even when it is damaged, so that it is reported."""
     if path.name.startswith(".") or (path.exists() and not path.is_file()):
         return False
@@ -88,7 +88,7 @@ def _is_still(path: Path) -> bool:
     return False
 
 
-def _natural_order(path: Path) -> tuple[list[str | int], str]:
+def natural_order(path: Path) -> tuple[list[str | int], str]:
     parts = re.split(r"(\d+)", path.stem.casefold())
     return [int(part) if n % 2 else part for n, part in enumerate(parts)], path.name
 
