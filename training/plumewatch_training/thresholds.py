@@ -25,7 +25,7 @@ from plumewatch_training import options
 
 _RUN_LENGTHS = (2, 3, 5)
 # A few hours with no false alarm prove little, so the threshold stays clear of the lowest such.
-_MARGIN = 0.05
+_MARGIN = 0.1
 _HIGHEST = 0.95  # above this, real fires would never alarm
 _FOLLOW = 0.7  # of the alarm threshold
 # The share of smoke-free pictures, each judged with no past, that may reach each threshold.
@@ -48,7 +48,7 @@ def thresholds(
     models: options.Models = options.MODELS,
     candidate: Annotated[
         float, typer.Option(min=0, max=1, help="The detector's score that earns a tube.")
-    ] = 0.35,
+    ] = 0.4,
     leave_out: Annotated[
         list[str] | None,
         typer.Option(metavar="SCENE", help="A scene with smoke that its labels miss."),
