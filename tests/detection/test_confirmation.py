@@ -111,7 +111,17 @@ def test_one_alarm_follows_a_plume_that_grows_drifts_and_breaks_up():
 
 
 def test_a_view_with_no_past_has_its_own_threshold():
-    assert raised(burning(range(5), WEST), replace(RULE, alarm_without_past=0.9)) == [(2, WEST)]
+    timeline = burning([0, 0.1, 0.2, 1], WEST, score=0.7)
+    assert raised(timeline) == [(0.1, WEST)]
+    assert raised(timeline, replace(RULE, alarm_without_past=0.9)) == [(1, WEST)]
+
+
+@pytest.mark.parametrize(
+    ("box", "score", "minute"), [(WEST, 0.7, 6), (WEST, 0.95, 5.25), ((0, 0, 400, 300), 0.7, 5.25)]
+)
+def test_a_distant_doubtful_plume_takes_as_long_in_video_as_in_stills(box, score, minute):
+    timeline = burning(range(5)) + burning([5 + n / 4 for n in range(9)], box, score=score)
+    assert raised(timeline) == [(minute, box)]
 
 
 def test_the_plain_rule_ignores_the_verifier():

@@ -3,12 +3,15 @@
 import math
 from collections import deque
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 from plumewatch.v1.events_pb2 import KIND_FIRE, VerdictEvent
 from plumewatch.vision.arrays import Box
+from plumewatch.vision.background import LEAST_BACKGROUND_AGE_S
 from plumewatch.vision.boxes import area, grown, intersection, longer_side, overlap
+from plumewatch.vision.tubes import is_near
 
 # Verdicts further apart than this are not "in a row".
 _LONGEST_GAP_S = 20 * 60
@@ -19,6 +22,8 @@ FORGOTTEN_AFTER_S = 60 * 60
 _FOLLOWED_S = 30
 # One black frame looks like two moves, so a fire outlives this many verdicts after one.
 _GRACE_VERDICTS = 3
+_DISTANT_SPACING_S = 55
+_REMEMBERED_VERDICTS = 40
 _SLACK = 0.005  # of the frame's width, around boxes that are compared
 
 
@@ -29,7 +34,7 @@ class Rule:
     alarm: float
     """The mean score that those must reach."""
     alarm_without_past: float
-    """The same, while the view has under a minute of history."""
+    """The same, while the view has no background yet."""
     alarm_alone: float
     """The score that one verdict must reach, in a source too short to confirm it."""
     follow: float
@@ -72,7 +77,7 @@ class Fire:
 class Confirmer:
     def __init__(self, rule: Rule) -> None:
         self._rule = rule
-        self._recent: deque[list[Sighting]] = deque(maxlen=rule.in_a_row)
+        self._recent: deque[tuple[float, list[Sighting]]] = deque(maxlen=_REMEMBERED_VERDICTS)
         self._last_s = -math.inf
         self.fires: list[Fire] = []
         """Those still being followed. Each one's `latest` changes as the plume does."""
@@ -87,36 +92,45 @@ class Confirmer:
             self._recent.clear()
         self._last_s = now_s
         sightings = sightings_in(verdict, self._rule.use_verifier)
-        self._recent.append(sightings)
+        self._recent.append((now_s, sightings))
         for fire in self.fires:
             self._track_camera(fire, verdict, sightings)
         self.fires = [fire for fire in self.fires if _is_remembered(fire, now_s)]
         if is_after_gap:
             # The next frame may be as long in coming, so this one stands alone.
             return self.finish()
-        has_past = len(verdict.keyframe.history) > 1
-        needed = self._rule.alarm if has_past else self._rule.alarm_without_past
-        return self._raise(sightings, [s for s in sightings if self._run_score(s) >= needed])
+        return self._raise(sightings, [s for s in sightings if self._is_confirmed(s)])
 
     def finish(self) -> list[Fire]:
         """At the end of a source too short to confirm anything, the fires that are plain enough."""
-        if len(self._recent) == self._rule.in_a_row:
+        if len(self._recent) >= self._rule.in_a_row:
             return []
-        sightings = [sighting for verdict in self._recent for sighting in verdict]
+        sightings = [sighting for _, seen in self._recent for sighting in seen]
         return self._raise(sightings, [s for s in sightings if s.score >= self._rule.alarm_alone])
 
-    def _run_score(self, sighting: Sighting) -> float:
+    def _is_confirmed(self, sighting: Sighting) -> bool:
+        rule, verdict = self._rule, sighting.verdict
+        in_a_row = self._run_score(sighting, spacing_s=0)
+        history = verdict.keyframe.history
+        if not history or sighting.time_s - history[0].time_s < LEAST_BACKGROUND_AGE_S:
+            return in_a_row >= rule.alarm_without_past
+        if is_near(sighting.box_xyxy, (verdict.width, verdict.height)):
+            return in_a_row >= rule.alarm
+        # Far away, little changes in seconds: keyframes that close only repeat one another.
+        is_plain = in_a_row >= (1 + rule.alarm) / 2
+        return is_plain or self._run_score(sighting, _DISTANT_SPACING_S) >= rule.alarm
+
+    def _run_score(self, sighting: Sighting, spacing_s: float) -> float:
         """The mean score at its place over the last verdicts, or 0 if any of them saw nothing."""
         # In video from a moving camera, the plume is only roughly where it was.
         slack = 0.03 if sighting.verdict.keyframe.moved else _SLACK
-        earlier = [
-            max((other.score for other in verdict if _coincides(sighting, other, slack)), default=0)
-            for verdict in list(self._recent)[:-1]
-        ]
-        scores = [*earlier, sighting.score]
-        return (
-            sum(scores) / len(scores) if len(scores) == self._rule.in_a_row and all(scores) else 0
-        )
+        scores, later_s = [sighting.score], sighting.time_s
+        for time_s, seen in list(self._recent)[-2::-1]:
+            if len(scores) < self._rule.in_a_row and later_s - time_s >= spacing_s:
+                same = (other.score for other in seen if _coincides(sighting, other, slack))
+                scores.append(max(same, default=0))
+                later_s = time_s
+        return fmean(scores) if len(scores) == self._rule.in_a_row and all(scores) else 0
 
     def _raise(self, sightings: list[Sighting], confirmed: list[Sighting]) -> list[Fire]:
         unclaimed = [s for s in sightings if s.score >= self._rule.follow or s in confirmed]

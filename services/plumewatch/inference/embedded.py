@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from plumewatch.errors import InputError
+from plumewatch.inference.batches import split_batch
 from plumewatch.inference.bundle import Bundle
 from plumewatch.vision.arrays import Array
 
@@ -30,11 +31,7 @@ class OnnxInference:
 
     def run(self, model: str, **inputs: Array) -> Array:
         session = self._session(model)
-        count = len(next(iter(inputs.values())))
-        batches = (
-            {name: array[start : start + _BATCH] for name, array in inputs.items()}
-            for start in range(0, count, _BATCH)
-        )
+        batches = split_batch(inputs, _BATCH)
         return np.concatenate([session.run(None, batch)[0] for batch in batches])
 
     def _load(self, model: str) -> onnxruntime.InferenceSession:

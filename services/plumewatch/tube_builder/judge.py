@@ -17,13 +17,11 @@ from plumewatch.v1 import events_pb2
 from plumewatch.v1.events_pb2 import KIND_FIRE, KIND_SMOKE, KeyframeEvent, VerdictEvent
 from plumewatch.vision.arrays import Array, Image
 from plumewatch.vision.background import aligned, fit_background, median_of_three, pick_background
-from plumewatch.vision.boxes import longer_side, scaled
+from plumewatch.vision.boxes import scaled
 from plumewatch.vision.resizing import resize, size_of
-from plumewatch.vision.tubes import cut_tube
+from plumewatch.vision.tubes import cut_tube, is_near
 
 _CACHE_BYTES = 128 * 2**20
-# A plume under this share of the frame is distant, and shows no motion in three seconds.
-_NEAR = 0.15
 
 
 class Judge:
@@ -87,9 +85,8 @@ class Judge:
         fast: list[Image] = []
         tubes = []
         for detection in found:
-            is_near = longer_side(detection.box_xyxy) >= _NEAR * max(size_of(image))
             cadences = [slow]
-            if event.lead_in_key and is_near:
+            if event.lead_in_key and is_near(detection.box_xyxy, size_of(image)):
                 fast = fast or self._lead_in(event, image)
                 cadences = [slow, fast] if has_minutes else [fast]
             tubes.append([cut_tube(frames, detection.box_xyxy) for frames in cadences])

@@ -11,7 +11,7 @@ from plumewatch.vision.resizing import resize_to_width
 
 _AGES_S = (540, 420, 300)
 _REFRESH_S = 180
-_LEAST_AGE_S = 25
+LEAST_BACKGROUND_AGE_S = 25
 _SHIFT_WIDTH = 320
 # A smaller shift is within the error of measuring it, and correcting it would only blur.
 _LEAST_SHIFT = 0.25
@@ -22,7 +22,9 @@ def pick_background(times_s: Sequence[float], now_s: float) -> list[int]:
 
     The choice holds for three minutes at a time, so that their median can be cached.
     """
-    usable = [index for index, time_s in enumerate(times_s) if now_s - time_s >= _LEAST_AGE_S]
+    usable = [
+        index for index, time_s in enumerate(times_s) if now_s - time_s >= LEAST_BACKGROUND_AGE_S
+    ]
     if not usable:
         return []
     anchor_s = now_s - now_s % _REFRESH_S

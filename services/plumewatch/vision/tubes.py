@@ -13,6 +13,12 @@ CROP_SIZE = 96
 REFERENCE_LAG = 5
 _CONTEXT = 1.5
 _MARGIN = 32
+_NEAR = 0.15
+
+
+def is_near(box: Box, size_wh: tuple[int, int]) -> bool:
+    """Near smoke moves in seconds, and distant smoke in minutes."""
+    return longer_side(box) >= _NEAR * max(size_wh)
 
 
 def window_around(box: Box, size_wh: tuple[int, int]) -> tuple[slice, slice]:
