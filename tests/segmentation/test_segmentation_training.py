@@ -11,6 +11,7 @@ from plumewatch.quadtree.networks import CLASSIFIER, SEGMENTER
 from plumewatch_training.cli import app
 from plumewatch_training.loop import load_trained
 from plumewatch_training.segmentation.examples import still_example
+from plumewatch_training.segmentation.hard_windows import HardWindows
 from plumewatch_training.segmentation.losses import Pair, mask_loss
 from plumewatch_training.segmentation.networks import _FixedFilter
 from plumewatch_training.segmentation.windows import Windows
@@ -30,7 +31,11 @@ def test_training_exports_what_it_learnt(drawn_data, tmp_path):
     windows = np.stack([burning(192, 192, (x, 96))[0] for x in (60, 90, 130)])
     networks = {SEGMENTER: pair.segmenter, CLASSIFIER: pair.classifier}
     untrained = {name: next(net.parameters()).clone() for name, net in networks.items()}
-    load_trained(pair, tmp_path / "segmentation.pt")
+    load_trained(pair, next(tmp_path.glob("*/segmentation-hard.pt")))
+    first_stage = Pair(pretrained=False)
+    load_trained(first_stage, next(tmp_path.glob("*/segmentation.pt")))
+    first, second = first_stage.segmenter.state_dict(), pair.segmenter.state_dict()
+    pair.segmenter.load_state_dict({key: (first[key] + second[key]) / 2 for key in first})
     for name, network in networks.items():
         assert not torch.equal(untrained[name], next(network.parameters()))
         expected = network(torch.from_numpy(windows)).sigmoid().detach().numpy()
@@ -46,6 +51,20 @@ def test_labels_follow_their_pixels_through_cuts_and_flips(drawn_data):
     assert (red & fire).sum() / (red | fire).sum() > 0.9
     assert (labels[..., 2] == 255).all()
     assert not labels[..., 3].any(), "smoke is not labelled in this still"
+
+
+def test_hard_windows_label_the_flames_that_they_dim_veil_and_shrink(drawn_data):
+    fire_still, *_, clear_still = read_stills(drawn_data, "train")
+    windows = HardWindows([still_example(fire_still), still_example(clear_still)])
+    random, checked = np.random.default_rng(0), 0
+    for _ in range(5):
+        for pixels, labels in zip(*windows.batch(random), strict=True):
+            redness = pixels[..., 0].astype(int) - pixels[..., 2]
+            fire, rest = labels[..., 0] > 200, labels[..., 0] == 0
+            if fire.sum() > 100 and rest.sum() > 100:
+                assert np.median(redness[fire]) > np.median(redness[rest])
+                checked += 1
+    assert checked > 20
 
 
 def test_unlabelled_pixels_teach_nothing():
