@@ -91,6 +91,12 @@ def test_a_speck_is_followed_to_min_seg_size_and_nothing_else_is():
     assert kept == [Patch(896, 640, 1024, 768)]
 
 
+def test_a_patch_just_over_min_seg_size_is_still_split():
+    truth = np.zeros((129, 129), np.uint8)
+    truth[0, 0] = 255
+    assert [node.patch.size for node in searched(truth)[0] if node.scores is not None] == [129, 64]
+
+
 @pytest.mark.parametrize(("rows", "is_kept"), [(300, True), (299, False)])
 def test_a_mask_that_reaches_seg_threshold_is_kept_whole(rows, is_kept):
     truth = np.zeros((1000, 1000), np.uint8)

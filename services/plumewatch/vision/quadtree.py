@@ -49,7 +49,7 @@ class SearchSettings:
     max_neg_size: int = 512
     """In a larger patch, a "no" is not trusted: a small fire would not show."""
     min_seg_size: int = 128
-    """No split makes a patch whose longer side is less than this."""
+    """A patch whose longer side is at most this is not split."""
     faint_score: float = 0
     """If the segmenter's best score is under this (0 to 1), it overrules the classifier's "yes"."""
 
@@ -73,7 +73,7 @@ def search(
     # Segmented whatever the classifier says: the whole image, and what a parent's mask touches.
     marked = level
     # A patch too small to split is asked about, whatever `max_neg_size` is.
-    trusted_size = max(settings.max_neg_size, 2 * settings.min_seg_size)
+    trusted_size = max(settings.max_neg_size, settings.min_seg_size)
     while level:
         children = []
         # A larger patch is split even after a "no", so asking about it would only cost time.
@@ -95,7 +95,7 @@ def search(
 
 
 def _is_leaf(patch: Patch, scores: Array | None, settings: SearchSettings) -> bool:
-    if patch.size < 2 * settings.min_seg_size:
+    if patch.size <= settings.min_seg_size:
         return True
     if scores is None or scores.max() < 255 * settings.faint_score:
         return patch.size <= settings.max_neg_size
