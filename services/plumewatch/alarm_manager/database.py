@@ -1,5 +1,6 @@
 """SQLite or PostgreSQL, brought up to date when first used."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -91,6 +92,9 @@ def _engine(text: str) -> Engine:
     except (ArgumentError, ValueError):
         url = make_url("unknown://")
     if url.get_backend_name() in ("postgresql", "postgres"):
+        # The rest of such a password would be taken for the host, which errors quote.
+        if re.match(r"[^:]+://[^:/]*:[^@]*@.*@", text):
+            raise InputError("PLUMEWATCH_DATABASE_URL: write each @ in the password as %40")
         url = url.set(drivername="postgresql+psycopg")
         return create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES_OPTIONS)
     if url.get_backend_name() != "sqlite" or not url.database:
