@@ -109,6 +109,16 @@ def test_the_next_owner_goes_on_where_the_last_stopped(ftp):
     assert (ftp.bus.events[-1].frame, ftp.minutes(ftp.bus.events[-1].history)) == (3, [0, 1, 2])
 
 
+def test_a_file_dated_in_the_future_hides_nothing_that_came_during_a_stop(ftp):
+    ftp.upload(10**6, name="stray.jpg")
+    ftp.poll()
+    ftp.upload(0)
+    ftp.poll()
+    ftp.upload(1)
+    ftp.restart()
+    assert 1 in ftp.minutes()
+
+
 def test_files_wait_out_an_outage(ftp, monkeypatch):
     def fail(*_):
         raise Unavailable("Kafka is down")
@@ -128,6 +138,13 @@ def test_names_in_local_time_or_years_off_give_true_times(ftp, clock_s):
         ftp.upload(minute, arrived, clock_s=clock_s)
         ftp.poll()
     assert ftp.minutes() == [0, 2, 1]
+
+
+def test_a_clock_reset_by_a_power_cut_is_followed_at_once(ftp):
+    for minute, clock_s in enumerate((0, -20 * 365 * 86400, -20 * 365 * 86400, 0)):
+        ftp.upload(minute, clock_s=clock_s)
+        ftp.poll()
+    assert ftp.minutes() == [0, 1, 2, 3]
 
 
 def test_a_stopped_clock_does_not_blind_the_camera(ftp):

@@ -7,6 +7,8 @@ and most arrive at once, so the files' arrivals tell how far off the clock is.
 _SLACK_S = 60.0
 # A backlog's delay shrinks as it uploads. One that holds steady this long is a clock set back.
 _STEADY_S = 600.0
+# No backlog is this old: the clock has lost its date, as after a power cut.
+_RESET_S = 30 * 86400.0
 
 
 class CameraClock:
@@ -17,7 +19,7 @@ class CameraClock:
     def observe(self, stamped_s: float, arrived_s: float) -> None:
         """Give it the promptest file of each batch."""
         gap_s = arrived_s - stamped_s
-        if self.offset_s is None or gap_s < self.offset_s - _SLACK_S:
+        if self.offset_s is None or not -_SLACK_S <= gap_s - self.offset_s <= _RESET_S:
             self.offset_s = gap_s if abs(gap_s) > _SLACK_S else 0.0
         if gap_s <= self.offset_s + _SLACK_S:
             self._steady = None

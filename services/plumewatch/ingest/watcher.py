@@ -103,7 +103,10 @@ class Watcher:
             self._last_stamp_s = still.stamped_s
         if stills:
             unread = [file for file in waiting if file not in self._done]
-            checkpoint.watched_until_s = (unread or files[-1:])[0].modified_s
+            # An old file dated in the future must not make a restart skip all before that date.
+            now_s = max(time.time(), waiting[-1].modified_s)
+            arrived = [file for file in files if file.modified_s <= now_s]
+            checkpoint.watched_until_s = (unread or arrived[-1:])[0].modified_s
             if self._clock.offset_s is not None:
                 checkpoint.clock_offset_s = self._clock.offset_s
             self._feed.save()
