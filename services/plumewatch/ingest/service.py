@@ -1,14 +1,13 @@
 """The ingest service."""
 
-from collections import Counter
 from functools import partial
 from threading import Event
 
 from plumewatch.ingest.api import IngestApi
 from plumewatch.ingest.cameras import Cameras
+from plumewatch.ingest.census import Census
 from plumewatch.ingest.routes import ingest_routes
 from plumewatch.runtime.bus import Bus
-from plumewatch.runtime.metrics import gauge
 from plumewatch.runtime.retention import sweep
 from plumewatch.runtime.service import Service, every
 from plumewatch.runtime.settings import Settings
@@ -19,13 +18,13 @@ from plumewatch.v1 import ingest_pb2
 from plumewatch.v1.ingest_pb2_grpc import add_IngestServiceServicer_to_server
 
 _SWEEP_S, _CENSUS_S = 120, 15
-_VIEWS = gauge("views", "Views of the cameras that this replica owns, by state.", "state")
 
 
 def ingest_service(
     site_cameras: list[Camera], settings: Settings, store: ListableStore, bus: Bus
 ) -> Service:
     cameras, api = Cameras(site_cameras, store, bus), IngestApi(site_cameras, store, bus)
+    census = Census(api)
 
     def read_cameras(stop: Event) -> None:
         try:
@@ -39,10 +38,7 @@ def ingest_service(
             sweep(store, settings.working_hours * 3600, settings.media_gb * 1e9, stop)
 
     def count_views(_: Event) -> None:
-        mine = [camera for camera in site_cameras if cameras.owns(camera.name)]
-        states = Counter[int](view.state for camera in mine for view in api.views_of(camera))
-        for name, state in ingest_pb2.ViewState.items()[1:]:
-            _VIEWS.labels(name.removeprefix("VIEW_STATE_").lower()).set(states[state])
+        census.take([camera for camera in site_cameras if cameras.owns(camera.name)])
 
     return Service(
         ingest_pb2.DESCRIPTOR,

@@ -1,16 +1,17 @@
 """What a service gives the process that runs it."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from threading import Event
+from threading import Event, current_thread
 
 import grpc
+import structlog
 from fastapi import APIRouter
 from google.protobuf.descriptor import FileDescriptor
 
 from plumewatch.runtime.faults import Unavailable
 
+log = structlog.get_logger(__name__)
 Worker = Callable[[Event], None]
 """Runs in a thread of its own until the event is set."""
 
@@ -25,11 +26,17 @@ class Service:
 
 
 def every(interval_s: float, task: Callable[[Event], None]) -> Worker:
-    """A worker that repeats a task. One that meets an outage is simply tried again next time."""
+    """A worker that repeats a task. An outage is logged once, and the task tried again."""
 
     def work(stop: Event) -> None:
+        was_failing = False
         while not stop.wait(interval_s):
-            with suppress(Unavailable):
+            try:
                 task(stop)
+                was_failing = False
+            except Unavailable as error:
+                if not was_failing:
+                    log.warning("worker held up", worker=current_thread().name, cause=str(error))
+                was_failing = True
 
     return work
