@@ -58,6 +58,7 @@ def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
         ("  - {name: RIDGE, push: true}\n", "the name ridge is used more than once"),
         ("  - {name: ../up, push: true}\n", "line 4: cameras[1].name: use up to 63"),
         ("  - {name: a, url: /etc/passwd}\n", "cameras[1].url: must start with rtsp://"),
+        ("  - {name: a, watch: ~no-one/a}\n", "cameras[1].watch: ~no-one is no user's home"),
         ("  - {push: true}\n", "line 4: cameras[1].name: Field required"),
         ("\tpush: true\n", "line 4: not valid YAML"),
         ("settings:\n  database_url: hunter2\n", "set PLUMEWATCH_DATABASE_URL"),
@@ -129,3 +130,18 @@ def test_check_tries_every_camera(tmp_path, monkeypatch):
     for cause, line in zip(causes, failed.stderr.splitlines(), strict=True):
         assert re.search(cause, line)
     assert "hunter2" not in failed.output
+
+
+def test_paths_in_settings_are_relative_to_the_site_file_too(tmp_path):
+    (tmp_path / "ca.pem").touch()
+    site = read(tmp_path, "settings: {media_url: media, kafka_ca_file: ca.pem}")
+    settings = load_settings(site.settings, {})
+    assert settings.media_url == str(tmp_path / "media")
+    assert settings.kafka_ca_file == tmp_path / "ca.pem"
+    assert read(tmp_path, "settings: {media_url: 's3://a/b'}").settings.media_url == "s3://a/b"
+
+
+@pytest.mark.parametrize("text", ["", "# to do\n", "cameras:\n"])
+def test_an_empty_file_is_not_a_site_with_nothing_to_watch(tmp_path, text):
+    with pytest.raises(InputError, match="it is empty"):
+        read(tmp_path, text)

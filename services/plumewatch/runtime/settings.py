@@ -2,14 +2,31 @@
 
 import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, FilePath, SecretStr, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from plumewatch.errors import InputError
 
 Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+def beside_site_file(path: Path, info: ValidationInfo) -> Path:
+    try:
+        return Path((info.context or {}).get("folder", "")) / path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"{path.parts[0]} is no user's home") from None
 
 
 class SiteSettings(BaseModel):
@@ -39,6 +56,19 @@ class SiteSettings(BaseModel):
     kafka_key_file: FilePath | None = None
     kafka_sasl_mechanism: Literal["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"] = "SCRAM-SHA-512"
     kafka_username: str = ""
+
+    @field_validator(
+        "media_url",
+        "triton_ca_file",
+        "kafka_ca_file",
+        "kafka_cert_file",
+        "kafka_key_file",
+        mode="before",
+    )
+    @classmethod
+    def _nearby(cls, value: object, info: ValidationInfo) -> object:
+        is_path = isinstance(value, str) and value and ":" not in value
+        return str(beside_site_file(Path(str(value)), info)) if is_path else value
 
 
 class Settings(BaseSettings, SiteSettings):

@@ -20,7 +20,7 @@ from pydantic import (
 
 from plumewatch.errors import InputError
 from plumewatch.media.urls import parse_url
-from plumewatch.runtime.settings import SiteSettings
+from plumewatch.runtime.settings import SiteSettings, beside_site_file
 
 SPARE_VIEW = "other-"
 """Starts the names of the views that ingest makes up for scenes that match no reference."""
@@ -34,12 +34,8 @@ def _plain_name(name: str) -> str:
     return name
 
 
-def _beside_site_file(path: Path, info: ValidationInfo) -> Path:
-    return Path((info.context or {}).get("folder", "")) / path.expanduser()
-
-
 Name = Annotated[str, AfterValidator(_plain_name)]
-NearbyPath = Annotated[Path, AfterValidator(_beside_site_file)]
+NearbyPath = Annotated[Path, AfterValidator(beside_site_file)]
 
 
 class _Strict(BaseModel):
@@ -131,7 +127,7 @@ class Camera(Aim):
             return text
         if "://" in text:
             raise ValueError("must be a folder, or s3://BUCKET/PREFIX")
-        return str(_beside_site_file(Path(text), info))
+        return str(beside_site_file(Path(text), info))
 
     @field_validator("listed_views")
     @classmethod

@@ -24,6 +24,8 @@ def read_site(path: Path | None) -> Site:
     if path is None:
         return Site()
     document = _Document(path)
+    if not document.content:
+        raise InputError(f"{path}: it is empty")
     try:
         site = Site.model_validate(document.content, context={"folder": path.parent})
     except ValidationError as error:
