@@ -87,6 +87,7 @@ def test_a_jpeg_is_uploaded_bare_or_in_a_form(up):
     assert (status, b"cut short" in reply) == (400, True)
     assert up.http("/api/v1/cameras/nobody/frames", picture)[0] == 404
     assert up.http(f"{path}?capture_time=2024-05-01T12:00:00", picture)[0] == 422
+    assert up.http(f"{path}?capture_time=0001-01-01T00:00:00%2B01:00", picture)[0] == 400
     assert up.http(path, b"", {"Content-Length": str(10**9)})[0] == 413
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import email
+import math
 from threading import BoundedSemaphore
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -12,7 +13,6 @@ from starlette.requests import ClientDisconnect
 from plumewatch.errors import InputError
 from plumewatch.ingest.api import IngestApi
 from plumewatch.runtime.faults import Overloaded
-from plumewatch.runtime.messages import timestamp
 from plumewatch.runtime.rpc import CALLS_AT_ONCE, MAX_REQUEST_BYTES
 from plumewatch.runtime.web import PageSize, as_json
 from plumewatch.v1.ingest_pb2 import ListViewsRequest, PushFrameRequest
@@ -38,7 +38,9 @@ def ingest_routes(api: IngestApi) -> APIRouter:
         try:
             frame = PushFrameRequest(camera=camera, view=view, image=await _image(request))
             if capture_time:
-                frame.capture_time.CopyFrom(timestamp(capture_time.timestamp()))
+                # Not `timestamp`, which fails on absurd years before PushFrame can refuse them.
+                frame.capture_time.seconds = math.floor(capture_time.timestamp())
+                frame.capture_time.nanos = 1000 * capture_time.microsecond
             return as_json(await run_in_threadpool(api.PushFrame, frame))
         finally:
             uploads.release()
