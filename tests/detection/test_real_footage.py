@@ -7,8 +7,6 @@ from plumewatch.inference.embedded import OnnxInference
 
 def test_the_shipped_models_keep_their_accuracy_on_val(real_data):
     rows = [*read_sequences(real_data, "val"), *read_clips(real_data, "val")]
-    # A second, unlabelled plume stands on this scene's horizon.
-    rows = [row for row in rows if row.scene != "hpwren-syp-n"]
     result = score_alarms(replay_all(rows, OnnxInference(Bundle()), Bundle()), Rule.of(Bundle()))
     assert result["fires_found"] == result["fires"] > 0
     assert result["median_delay_s"] <= 360

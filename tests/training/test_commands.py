@@ -34,6 +34,8 @@ def test_training_from_nothing_gives_a_bundle_that_detect_can_run(tmp_path, monk
         ["lstm", *brief, "--tubes", 32],
         ["thresholds", "--candidate", 0.001],
     ):
+        if command[0] == "encoder":
+            command += ["--start-from", *tmp_path.glob("runs/*/detector.pt")]
         arguments = map(str, [*command, data, "--models", models])
         result = CliRunner().invoke(app, list(arguments), catch_exceptions=False)
         assert result.exit_code == 0, result.output

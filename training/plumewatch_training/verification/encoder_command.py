@@ -22,9 +22,10 @@ from plumewatch.vision.resizing import resize
 from plumewatch.vision.tubes import CROP_SIZE, REFERENCE_LAG, encoder_inputs
 from plumewatch_training import options
 from plumewatch_training.cards import write_card
+from plumewatch_training.detection.network import Yolo
 from plumewatch_training.export import export
 from plumewatch_training.footage import Footage, load_footage
-from plumewatch_training.loop import Run, fit, run_folder
+from plumewatch_training.loop import Run, fit, load_trained, run_folder
 from plumewatch_training.takes.studio import Studio
 from plumewatch_training.takes.take import log_uniform
 from plumewatch_training.verification import mining
@@ -45,10 +46,14 @@ def encoder(
     seed: options.Seed = 0,
     device: options.Device = "cpu",
     pretrained: options.Pretrained = True,
+    start_from: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A detector.pt, whose backbone it takes."),
+    ] = None,
 ) -> None:
     """Fine-tune the tube encoder on the detector's candidates. Train the LSTMs again after it."""
     mined = run_folder(runs, data, Bundle(models).weights(DETECTOR))
-    runs = run_folder(mined, data, steps, crops, seed, pretrained)
+    runs = run_folder(mined, data, steps, crops, seed, pretrained, start_from)
     footage = load_footage(data, "train")
     inference = OnnxInference(Bundle(models))
     pairs, labels = _mine_pairs(footage, inference, mined / "crops", crops, seed)
@@ -56,6 +61,8 @@ def encoder(
     del footage
     torch.manual_seed(seed)
     model = Encoder(pretrained)
+    if start_from:
+        _take_backbone(model, start_from)
     model.to(memory_format=torch.channels_last)
 
     def batch(random: Generator) -> list[Array]:
@@ -73,6 +80,7 @@ def encoder(
         load_footage(data, "val"), inference, mined / "val-crops", crops // 20, seed
     )
     command = f"plumewatch train encoder DATA --steps {steps} --crops {crops} --seed {seed}"
+    command += " --start-from runs/RUN/detector.pt" if start_from else ""
     write_card(models / ENCODER, _SUMMARY, command, _figures(model, *held_out), data, rows)
 
 
@@ -80,6 +88,17 @@ def export_encoder(model: Encoder, models: Path) -> None:
     example = encoder_inputs(np.zeros((2, CROP_SIZE, CROP_SIZE, 3), np.uint8))
     inputs = {name: torch.from_numpy(array) for name, array in example.items()}
     export(model, models / ENCODER, inputs, "features", max_batch_size=128)
+
+
+def _take_backbone(model: Encoder, checkpoint: Path) -> None:
+    detector = Yolo(torch.ones(9, 2))
+    load_trained(detector, checkpoint)
+    weights = detector.backbone.state_dict()
+    # The detector's last input channel says that it has a background. Here that is a constant.
+    stem = weights["conv_stem.weight"]
+    weights["conv_stem.weight"] = stem[:, :-1]
+    weights["conv_stem.bias"] = weights["conv_stem.bias"] + stem[:, -1].sum((1, 2))
+    model.backbone.load_state_dict(weights)
 
 
 def _mine_pairs(
