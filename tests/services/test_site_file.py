@@ -56,6 +56,7 @@ def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
         ("    password_env: X\n", "a password needs a username"),
         ("    views: [{name: a}, {name: b}]\n", "views: a, b: each of several views needs a ref"),
         ("  - {name: RIDGE, push: true}\n", "the name ridge is used more than once"),
+        ("  - {name: a, watch: x}\n  - {name: b, watch: ./x}\n", "a and b watch the same place"),
         ("  - {name: ../up, push: true}\n", "line 4: cameras[1].name: use up to 63"),
         ("  - {name: a, url: /etc/passwd}\n", "cameras[1].url: must start with rtsp://"),
         ("  - {name: a, watch: ~no-one/a}\n", "cameras[1].watch: ~no-one is no user's home"),

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from contextlib import suppress
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Self
 from urllib.parse import quote
@@ -177,6 +178,10 @@ class Site(_Strict):
     @classmethod
     def _cameras_told_apart(cls, cameras: list[Camera]) -> list[Camera]:
         _check_unique([camera.name for camera in cameras])
+        # A slip in copying an entry would leave the intended camera unwatched.
+        for one, other in combinations(filter(lambda camera: camera.watch, cameras), 2):
+            if one.watch == other.watch:
+                raise ValueError(f"{one.name} and {other.name} watch the same place")
         return cameras
 
 
