@@ -9,13 +9,13 @@ from threading import Event, Thread
 import grpc
 import structlog
 import uvicorn
-from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_health.v1 import health_pb2_grpc
 from grpc_health.v1.health import SERVICE_NAME as HEALTH_SERVICE
-from grpc_health.v1.health import HealthServicer
 from grpc_reflection.v1alpha import reflection
 
 from plumewatch.errors import InputError
 from plumewatch.runtime.faults import Unavailable
+from plumewatch.runtime.grpc_health import GrpcHealth
 from plumewatch.runtime.health import Health
 from plumewatch.runtime.rpc import CALLS_AT_ONCE, MAX_REQUEST_BYTES, Guard
 from plumewatch.runtime.service import Service, Worker
@@ -41,7 +41,7 @@ def run(
     config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=_CALL_GRACE_S)
     web = uvicorn.Server(config)
     web_thread = Thread(target=web.run, args=([listener],), daemon=True)
-    rpc, set_serving = _grpc_server(services, settings)
+    rpc, grpc_health = _grpc_server(services, settings, health)
 
     rpc.start()
     web_thread.start()
@@ -58,12 +58,12 @@ def run(
         log.warning("the APIs have no login: whoever can reach these ports can use them")
 
     while not stopping.is_set():
-        set_serving(not health.problems())
+        grpc_health.refresh()
         time.sleep(0.1)
 
     log.info("stopping")
     deadline = time.monotonic() + _STOP_S
-    set_serving(False)
+    grpc_health.enter_graceful_shutdown()
     web.should_exit = True
     rpc.stop(_CALL_GRACE_S).wait(_CALL_GRACE_S + 1)
     web_thread.join(deadline - time.monotonic())
@@ -98,8 +98,8 @@ def _check_workers(workers: Sequence[_Kept]) -> None:
 
 
 def _grpc_server(
-    services: Sequence[Service], settings: Settings
-) -> tuple[grpc.Server, Callable[[bool], None]]:
+    services: Sequence[Service], settings: Settings, health: Health
+) -> tuple[grpc.Server, GrpcHealth]:
     names, limits = [], {}
     for service in services:
         for api in service.proto.services_by_name.values():
@@ -123,24 +123,13 @@ def _grpc_server(
     )
     for service in services:
         service.add_to_server(server)
-    health = HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(health, server)
+    grpc_health = GrpcHealth(health, names)
+    health_pb2_grpc.add_HealthServicer_to_server(grpc_health, server)
     reflection.enable_server_reflection([*names, HEALTH_SERVICE, reflection.SERVICE_NAME], server)
     # gRPC does not say why it cannot listen.
     _listen(settings.host, settings.grpc_port).close()
     server.add_insecure_port(_address(settings.host, settings.grpc_port))
-    was_serving = None
-
-    def set_serving(serving: bool) -> None:
-        nonlocal was_serving
-        if serving != was_serving:
-            statuses = health_pb2.HealthCheckResponse
-            for name in ["", *names]:
-                health.set(name, statuses.SERVING if serving else statuses.NOT_SERVING)
-        was_serving = serving
-
-    set_serving(False)
-    return server, set_serving
+    return server, grpc_health
 
 
 def _listen(host: str, port: int) -> socket.socket:
