@@ -7,6 +7,7 @@ from statistics import fmean
 
 from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
+from plumewatch.runtime.messages import box_tuple
 from plumewatch.v1.events_pb2 import KIND_FIRE, VerdictEvent
 from plumewatch.vision.arrays import Box
 from plumewatch.vision.background import LEAST_BACKGROUND_AGE_S
@@ -165,11 +166,11 @@ def sightings_in(verdict: VerdictEvent, use_verifier: bool = True) -> list[Sight
     """Best first. A score is the geometric mean of the detector's and the verifier's."""
     sightings = []
     for candidate in verdict.candidates:
-        score, box = candidate.detector_score, candidate.box
+        score = candidate.detector_score
         if use_verifier:
             score = math.sqrt(score * candidate.verifier_score)
         kind = "fire" if candidate.kind == KIND_FIRE else "smoke"
-        sightings.append(Sighting(verdict, (box.x1, box.y1, box.x2, box.y2), kind, score))
+        sightings.append(Sighting(verdict, box_tuple(candidate.box), kind, score))
     return sorted(sightings, key=lambda sighting: -sighting.score)
 
 

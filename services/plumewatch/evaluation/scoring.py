@@ -9,6 +9,7 @@ from shapely import union_all
 
 from plumewatch.alarm_manager.confirmation import Sighting
 from plumewatch.evaluation.manifests import Clip, Sequence
+from plumewatch.runtime.messages import box_tuple
 from plumewatch.v1.events_pb2 import VerdictEvent
 from plumewatch.vision.arrays import Box
 from plumewatch.vision.boxes import area, intersection, overlap
@@ -40,7 +41,7 @@ def tube_answers(row: Sequence | Clip, verdicts: list[VerdictEvent]) -> Iterator
     """The truth and the verifier's answer, for each candidate whose truth is known."""
     for verdict in verdicts:
         for candidate in verdict.candidates:
-            box = (candidate.box.x1, candidate.box.y1, candidate.box.x2, candidate.box.y2)
+            box = box_tuple(candidate.box)
             truth = _truth(row, verdict.keyframe.picture.time_s, box)
             if truth is not None:
                 yield truth, candidate.verifier_score >= 0.5

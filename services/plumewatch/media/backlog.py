@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
 import av
-import cv2
 
 from plumewatch.media.decoder import Decoder, is_half_a_jpeg, upright_rgb
 from plumewatch.media.pictures import pack_clip
 from plumewatch.media.timeline import Entry
 from plumewatch.v1.media_pb2 import Clip, Codec, Packet
+from plumewatch.vision.encoding import jpeg
 
 LEAD_IN_S = 3.0
 LEAD_IN_FRAMES = 30
@@ -58,8 +58,7 @@ class Backlog:
         frame = self._decode(entry)
         if frame is None:
             return None
-        bgr = cv2.cvtColor(upright_rgb(frame, entry.codec), cv2.COLOR_RGB2BGR)
-        return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
+        return jpeg(upright_rgb(frame, entry.codec), _JPEG_QUALITY)
 
     def lead_in(self, following: Entry | None) -> Callable[[], bytes] | None:
         """The current frame's lead-in. It holds on to its packets, so it can be called later."""

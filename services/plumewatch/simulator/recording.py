@@ -7,11 +7,11 @@ from itertools import chain
 from pathlib import Path
 
 import av
-import cv2
 
 from plumewatch.errors import InputError
 from plumewatch.simulator.scene import Scene
 from plumewatch.vision.arrays import Image
+from plumewatch.vision.encoding import jpeg
 from plumewatch.vision.resizing import size_of
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv")
@@ -50,5 +50,4 @@ def write_stills(scene: Scene, folder: Path, times_s: Iterable[float]) -> None:
 
 
 def render_jpeg(scene: Scene, time_s: float) -> bytes:
-    bgr = cv2.cvtColor(scene.render(time_s), cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+    return jpeg(scene.render(time_s), 88)

@@ -10,10 +10,10 @@ from cachetools import LRUCache, cachedmethod
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.contract import Inference
 from plumewatch.media.pictures import decode_lead_in, decode_picture
+from plumewatch.runtime.messages import box_message
 from plumewatch.runtime.store import MediaStore
 from plumewatch.tube_builder.detector import Detection, detector_size, find_candidates
 from plumewatch.tube_builder.verifier import STUDENT, score_tubes
-from plumewatch.v1 import events_pb2
 from plumewatch.v1.events_pb2 import KIND_FIRE, KIND_SMOKE, KeyframeEvent, VerdictEvent
 from plumewatch.vision.arrays import Array, Image
 from plumewatch.vision.background import aligned, fit_background, median_of_three, pick_background
@@ -50,11 +50,9 @@ class Judge:
         background = self._background(event, image)
         detections = find_candidates(self._inference, image, background, self._threshold)
         for detection, tubes in zip(detections, self._tubes(event, image, detections), strict=True):
-            x1, y1, x2, y2 = scaled(
-                detection.box_xyxy, width / image.shape[1], height / image.shape[0]
-            )
+            box = scaled(detection.box_xyxy, width / image.shape[1], height / image.shape[0])
             verdict.candidates.add(
-                box=events_pb2.Box(x1=x1, y1=y1, x2=x2, y2=y2),
+                box=box_message(box),
                 kind=KIND_FIRE if detection.is_flame else KIND_SMOKE,
                 detector_score=detection.score,
                 verifier_score=fmean(score_tubes(self._inference, tubes, self._lstm)),
