@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from plumewatch.alarm_manager.confirmation import Confirmer, Fire, Rule
+from plumewatch.alarm_manager.confirmation import Confirmer, Fire
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.contract import Inference

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.pipeline import alarms
 from plumewatch.v1.events_pb2 import Box, Picture, VerdictEvent
 

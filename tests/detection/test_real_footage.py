@@ -1,4 +1,4 @@
-from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.evaluation.detection import replay_all, score_alarms
 from plumewatch.evaluation.manifests import read_clips, read_sequences
 from plumewatch.inference.bundle import Bundle

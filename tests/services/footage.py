@@ -6,7 +6,7 @@ from functools import cache
 import grpc
 import pytest
 
-from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.runtime.messages import box_message
 from plumewatch.simulator.recording import render_jpeg
 from plumewatch.simulator.scene import Scene

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.evaluation.manifests import read_sequences
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference

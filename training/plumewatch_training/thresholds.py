@@ -10,7 +10,8 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from plumewatch.alarm_manager.confirmation import Rule, sightings_in
+from plumewatch.alarm_manager.confirmation import sightings_in
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.errors import InputError
 from plumewatch.evaluation.detection import Replays, replay_all, score_alarms
 from plumewatch.evaluation.manifests import Sequence, read_sequences, read_stills
@@ -65,7 +66,7 @@ def thresholds(
         next(Pipeline(inference, bundle).verdicts([f], refuse)) for f in _quiet_frames(data, rows)
     ]
     chosen: dict[str, Any] = {"candidate": candidate}
-    chosen["rule"] = asdict(_choose(sequences, lone, use_verifier=True))
+    chosen["normal"] = asdict(_choose(sequences, lone, use_verifier=True))
     chosen["no_verifier"] = asdict(_choose(sequences, lone, use_verifier=False))
     file = models / "detection.json"
     file.write_text(json.dumps(chosen, indent=2) + "\n")

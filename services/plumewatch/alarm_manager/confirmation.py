@@ -5,8 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from plumewatch.errors import InputError
-from plumewatch.inference.bundle import Bundle
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.runtime.messages import box_tuple
 from plumewatch.v1.events_pb2 import KIND_FIRE, VerdictEvent
 from plumewatch.vision.arrays import Box
@@ -26,28 +25,6 @@ _GRACE_VERDICTS = 3
 _DISTANT_SPACING_S = 55
 _REMEMBERED_VERDICTS = 40
 _SLACK = 0.005  # of the frame's width, around boxes that are compared
-
-
-@dataclass(frozen=True)
-class Rule:
-    in_a_row: int
-    """How many verdicts in a row must show something at one place."""
-    alarm: float
-    """The mean score that those must reach."""
-    alarm_without_past: float
-    """The same, while the view has no background yet."""
-    alarm_alone: float
-    """The score that one verdict must reach, in a source too short to confirm it."""
-    follow: float
-    """The score that keeps a known fire alive."""
-    use_verifier: bool = True
-
-    @classmethod
-    def of(cls, bundle: Bundle, name: str = "rule") -> "Rule":
-        try:
-            return cls(**bundle.thresholds("detection")[name])
-        except (KeyError, TypeError):
-            raise InputError(f"{bundle.path}: detection.json has no complete {name!r}") from None
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,10 @@ from collections import defaultdict
 import structlog
 from sqlalchemy import Connection, select
 
-from plumewatch.alarm_manager.confirmation import Confirmer, Fire, Rule, Sighting
+from plumewatch.alarm_manager.confirmation import Confirmer, Fire, Sighting
 from plumewatch.alarm_manager.database import Database
 from plumewatch.alarm_manager.records import Records, next_revision
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.alarm_manager.tables import sightings, verdicts
 from plumewatch.alarm_manager.verdict_log import VerdictLog
 from plumewatch.runtime.messages import KINDS, box_message, box_tuple, timestamp

@@ -4,12 +4,13 @@ from functools import partial
 from threading import Event
 
 from plumewatch.alarm_manager.api import AlarmApi
-from plumewatch.alarm_manager.confirmation import FORGOTTEN_AFTER_S, Rule
+from plumewatch.alarm_manager.confirmation import FORGOTTEN_AFTER_S
 from plumewatch.alarm_manager.database import Database
 from plumewatch.alarm_manager.follow_up import follow_up
 from plumewatch.alarm_manager.raising import Raiser
 from plumewatch.alarm_manager.records import Records
 from plumewatch.alarm_manager.routes import alarm_routes
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.alarm_manager.verdict_log import VerdictLog
 from plumewatch.runtime.bus import Bus
 from plumewatch.runtime.service import Service, every

@@ -12,8 +12,9 @@ from weakref import WeakSet
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from plumewatch.alarm_manager.confirmation import Fire, Rule
+from plumewatch.alarm_manager.confirmation import Fire
 from plumewatch.alarm_manager.evidence import annotated_jpeg, looping_gif
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from threading import Event
 
-from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.cli.back_ends import BackEnds
 from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from rich.console import Console
 from rich.progress import track
 
-from plumewatch.alarm_manager.confirmation import Rule
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.errors import InputError
 from plumewatch.evaluation.counts import Counts
 from plumewatch.evaluation.manifests import Clip, Sequence, Split, read_clips, read_sequences
