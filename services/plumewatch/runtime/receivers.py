@@ -20,8 +20,8 @@ class Receiver(Strict):
     secret_file: NearbyPath | None = None
     apprise_env: str = ""
     apprise_file: NearbyPath | None = None
-    districts: list[str] = []
-    states: list[Stage] = ["open"]
+    districts: list[str] = Field([])
+    states: list[Stage] = Field(["open"])
     coverage: bool | None = None
 
     @property
@@ -64,7 +64,7 @@ class NoticeRules(Strict):
     console_url: str = ""
     escalate_after_s: float = Field(300, gt=0)
     summary_every_s: float = Field(600, gt=0)
-    receivers: list[Receiver] = []
+    receivers: list[Receiver] = Field([])
 
     @field_validator("console_url")
     @classmethod
