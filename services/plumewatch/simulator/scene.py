@@ -34,6 +34,8 @@ class Scene:
         self._clouds, self._plume = Clouds(rng, landscape), Plume(rng, landscape)
         self.origin_xy = self._plume.origin_xy
         """Where the fire starts, if there is one."""
+        self.focal_px = landscape.focal_px
+        self.fov_deg = 2 * math.degrees(math.atan2(size_wh[0] / 2, self.focal_px))
         self._phase = rng.uniform(0, 100)
         shape = size_wh[1] + _GRAIN_MARGIN, size_wh[0] + _GRAIN_MARGIN, 3
         self._grain = rng.normal(_GRAIN_MEAN + 0.5, _GRAIN_SIGMA, shape).astype(np.uint8)
