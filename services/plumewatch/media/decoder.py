@@ -4,13 +4,17 @@ from collections.abc import Iterable, Iterator
 from typing import cast
 
 import av
+import numpy as np
 from av.video.codeccontext import VideoCodecContext
+from av.video.plane import VideoPlane
 
 from plumewatch.media.stills import turn_upright
 from plumewatch.v1.media_pb2 import Codec, Packet
-from plumewatch.vision.arrays import Image
+from plumewatch.vision.arrays import Array, Image
+from plumewatch.vision.resizing import resize
 
 MAX_VIDEO_PIXELS = 70_000_000
+PLANAR_FORMATS = ("yuv420p", "yuvj420p", "yuvj422p")
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
 
 
@@ -85,3 +89,19 @@ def upright_rgb(frame: av.VideoFrame, codec: Codec) -> Image:
     # A copy, since a frame that is RGB already shares its memory with the decoder.
     pixels = frame.to_ndarray(format="rgb24", threads=1).copy()
     return turn_upright(pixels, codec.orientation)
+
+
+def shrunk(frame: av.VideoFrame, size_wh: tuple[int, int]) -> av.VideoFrame:
+    """At about `size_wh` and no less. Planes are half the work of RGB, so they are resized."""
+    width, height = (side + side % 2 for side in size_wh)
+    if frame.format.name not in PLANAR_FORMATS or width >= frame.width or height >= frame.height:
+        return frame
+    small = av.VideoFrame(width, height, frame.format.name)
+    small.colorspace, small.color_range = frame.colorspace, frame.color_range
+    for source, target in zip(frame.planes, small.planes, strict=True):
+        plane_pixels(target)[:] = resize(plane_pixels(source), (target.width, target.height))
+    return small
+
+
+def plane_pixels(plane: VideoPlane) -> Array:
+    return np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)[:, : plane.width]
