@@ -101,5 +101,5 @@ class IngestApi(IngestServiceServicer):
                 is_live = last.picture.time_s >= recent_s
                 view.state = api.VIEW_STATE_LIVE if is_live else api.VIEW_STATE_SILENT
             if checkpoint.problem:
-                view.state = api.VIEW_STATE_FAILING
+                view.state = api.VIEW_STATE_UNREACHABLE
         return views

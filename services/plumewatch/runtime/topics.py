@@ -7,6 +7,7 @@ from google.protobuf.message import Message
 
 from plumewatch.v1.alarms_pb2 import AlarmEvent, SegmentationEvent
 from plumewatch.v1.events_pb2 import DeadLetter, FrameEvent, KeyframeEvent, VerdictEvent
+from plumewatch.v1.ingest_pb2 import ViewReport
 
 E = TypeVar("E", bound=Message)
 
@@ -23,7 +24,8 @@ LATE_KEYFRAMES = Topic("late-keyframes", KeyframeEvent)
 VERDICTS = Topic("verdicts", VerdictEvent)
 ALARMS = Topic("alarms", AlarmEvent)
 SEGMENTATIONS = Topic("segmentations", SegmentationEvent)
+VIEW_REPORTS = Topic("view-reports", ViewReport)
 DEAD_LETTERS = Topic("dead-letters", DeadLetter)
 
 _WORK: list[Topic[Any]] = [FRAMES, KEYFRAMES, LATE_KEYFRAMES, VERDICTS, ALARMS, SEGMENTATIONS]
-TOPICS = {topic.name: topic for topic in [*_WORK, DEAD_LETTERS]}
+TOPICS = {topic.name: topic for topic in [*_WORK, VIEW_REPORTS, DEAD_LETTERS]}

@@ -17,12 +17,18 @@ class ViewState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     VIEW_STATE_WAITING: _ClassVar[ViewState]
     VIEW_STATE_LIVE: _ClassVar[ViewState]
     VIEW_STATE_SILENT: _ClassVar[ViewState]
-    VIEW_STATE_FAILING: _ClassVar[ViewState]
+    VIEW_STATE_UNREACHABLE: _ClassVar[ViewState]
+    VIEW_STATE_FROZEN: _ClassVar[ViewState]
+    VIEW_STATE_STUCK: _ClassVar[ViewState]
+    VIEW_STATE_BLACKED_OUT: _ClassVar[ViewState]
 VIEW_STATE_UNSPECIFIED: ViewState
 VIEW_STATE_WAITING: ViewState
 VIEW_STATE_LIVE: ViewState
 VIEW_STATE_SILENT: ViewState
-VIEW_STATE_FAILING: ViewState
+VIEW_STATE_UNREACHABLE: ViewState
+VIEW_STATE_FROZEN: ViewState
+VIEW_STATE_STUCK: ViewState
+VIEW_STATE_BLACKED_OUT: ViewState
 
 class PushFrameRequest(_message.Message):
     __slots__ = ("camera", "image", "capture_time", "view")
@@ -59,7 +65,7 @@ class ListViewsResponse(_message.Message):
     def __init__(self, views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class View(_message.Message):
-    __slots__ = ("id", "camera", "state", "problem", "last_keyframe_time", "replica", "latitude", "longitude", "height_m", "azimuth_deg", "fov_deg")
+    __slots__ = ("id", "camera", "state", "problem", "last_keyframe_time", "replica", "latitude", "longitude", "height_m", "azimuth_deg", "fov_deg", "low_visibility", "picture_key")
     ID_FIELD_NUMBER: _ClassVar[int]
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +77,8 @@ class View(_message.Message):
     HEIGHT_M_FIELD_NUMBER: _ClassVar[int]
     AZIMUTH_DEG_FIELD_NUMBER: _ClassVar[int]
     FOV_DEG_FIELD_NUMBER: _ClassVar[int]
+    LOW_VISIBILITY_FIELD_NUMBER: _ClassVar[int]
+    PICTURE_KEY_FIELD_NUMBER: _ClassVar[int]
     id: str
     camera: str
     state: ViewState
@@ -82,7 +90,21 @@ class View(_message.Message):
     height_m: float
     azimuth_deg: float
     fov_deg: float
-    def __init__(self, id: _Optional[str] = ..., camera: _Optional[str] = ..., state: _Optional[_Union[ViewState, str]] = ..., problem: _Optional[str] = ..., last_keyframe_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., replica: _Optional[str] = ..., latitude: _Optional[float] = ..., longitude: _Optional[float] = ..., height_m: _Optional[float] = ..., azimuth_deg: _Optional[float] = ..., fov_deg: _Optional[float] = ...) -> None: ...
+    low_visibility: bool
+    picture_key: str
+    def __init__(self, id: _Optional[str] = ..., camera: _Optional[str] = ..., state: _Optional[_Union[ViewState, str]] = ..., problem: _Optional[str] = ..., last_keyframe_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., replica: _Optional[str] = ..., latitude: _Optional[float] = ..., longitude: _Optional[float] = ..., height_m: _Optional[float] = ..., azimuth_deg: _Optional[float] = ..., fov_deg: _Optional[float] = ..., low_visibility: _Optional[bool] = ..., picture_key: _Optional[str] = ...) -> None: ...
+
+class ViewReport(_message.Message):
+    __slots__ = ("camera", "time_s", "views", "holdup")
+    CAMERA_FIELD_NUMBER: _ClassVar[int]
+    TIME_S_FIELD_NUMBER: _ClassVar[int]
+    VIEWS_FIELD_NUMBER: _ClassVar[int]
+    HOLDUP_FIELD_NUMBER: _ClassVar[int]
+    camera: str
+    time_s: float
+    views: _containers.RepeatedCompositeFieldContainer[View]
+    holdup: str
+    def __init__(self, camera: _Optional[str] = ..., time_s: _Optional[float] = ..., views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., holdup: _Optional[str] = ...) -> None: ...
 
 class CameraCheckpoint(_message.Message):
     __slots__ = ("last_keyframes", "problem", "replica", "stills", "watched_until_s", "clock_offset_s")
