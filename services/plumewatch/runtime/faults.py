@@ -11,3 +11,15 @@ class Overloaded(Unavailable):
 
 class NotFound(Exception):
     """A request names a camera, an alarm or a file that does not exist."""
+
+
+class TooLarge(Exception):
+    """A request holds more bytes than its limit."""
+
+
+class Unauthenticated(Exception):
+    """The caller is neither signed in nor the holder of a valid key."""
+
+
+class Forbidden(Exception):
+    """The caller is known, and may not do this."""

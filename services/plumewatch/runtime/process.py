@@ -37,7 +37,7 @@ def run(
     workers = [_Kept(*named, stopping) for service in services for named in service.workers.items()]
     health = Health({**probes, "workers": lambda: _check_workers(workers)}, stopping)
     listener = _listen(settings.host, settings.http_port)
-    app = web_app(health, [service.routes for service in services], settings.host)
+    app = web_app(health, services, settings.host)
     config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=_CALL_GRACE_S)
     web = uvicorn.Server(config)
     web_thread = Thread(target=web.run, args=([listener],), daemon=True)

@@ -23,6 +23,9 @@ class Service:
     workers: Mapping[str, Worker]
     calls_at_once: Mapping[str, int] = field(default_factory=dict)
     routes: APIRouter = field(default_factory=APIRouter)
+    """Served under /api/v1."""
+    pages: APIRouter = field(default_factory=APIRouter)
+    """Served at the root, and left out of the OpenAPI description."""
 
 
 def every(interval_s: float, task: Callable[[Event], None]) -> Worker:

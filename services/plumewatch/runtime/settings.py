@@ -38,6 +38,10 @@ class SiteSettings(BaseModel):
     http_port: Port = 8080
     grpc_port: Port = 50051
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    credentials_file: FilePath | None = None
+    tls_cert_file: FilePath | None = None
+    tls_key_file: FilePath | None = None
+    uploads_mb: int = Field(128, ge=64)
     max_calls: int = Field(4, ge=1, le=64)
     threads: int = Field(min(4, os.cpu_count() or 1), ge=1)
 
@@ -58,6 +62,9 @@ class SiteSettings(BaseModel):
     kafka_username: str = ""
 
     @field_validator(
+        "credentials_file",
+        "tls_cert_file",
+        "tls_key_file",
         "media_url",
         "triton_ca_file",
         "kafka_ca_file",

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, FastAPI, Query, Request, Response
+from fastapi import FastAPI, Query, Request, Response
 from fastapi.responses import JSONResponse
 from google.protobuf.json_format import MessageToJson
 from google.protobuf.message import Message
@@ -16,12 +16,13 @@ from plumewatch.errors import InputError
 from plumewatch.runtime.faults import NotFound, Overloaded, Unavailable
 from plumewatch.runtime.health import Health
 from plumewatch.runtime.metrics import REGISTRY
+from plumewatch.runtime.service import Service
 
 PageSize = Annotated[int, Query(ge=0, lt=2**31)]
 _STATUSES = {InputError: 400, NotFound: 404, Overloaded: 429, Unavailable: 503}
 
 
-def web_app(health: Health, routers: Iterable[APIRouter], host: str) -> FastAPI:
+def web_app(health: Health, services: Iterable[Service], host: str) -> FastAPI:
     # FastAPI's documentation pages load their scripts from another host.
     app = FastAPI(title="Plumewatch", docs_url=None, redoc_url=None)
 
@@ -53,8 +54,9 @@ def web_app(health: Health, routers: Iterable[APIRouter], host: str) -> FastAPI:
 
     for kind, status in _STATUSES.items():
         app.add_exception_handler(kind, partial(_refusal, status))
-    for router in routers:
-        app.include_router(router, prefix="/api/v1")
+    for service in services:
+        app.include_router(service.routes, prefix="/api/v1")
+        app.include_router(service.pages, include_in_schema=False)
     return app
 
 
