@@ -10,6 +10,7 @@ from plumewatch.errors import InputError
 from plumewatch.inference.caller import time_left
 from plumewatch.media.frames import Frame, Report
 from plumewatch.media.pictures import decode_preview
+from plumewatch.runtime.access import Permission, needs
 from plumewatch.runtime.messages import box_tuple, duration
 from plumewatch.tube_builder.uploads import uploaded_frames
 from plumewatch.v1 import tubes_pb2 as api
@@ -35,6 +36,7 @@ class TubeApi(TubeServiceServicer):
     def __init__(self, stages: Stages) -> None:
         self._stages = stages
 
+    @needs(Permission.INFER)
     def Verify(
         self, request: api.VerifyRequest, context: grpc.ServicerContext
     ) -> api.VerifyResponse:
