@@ -26,12 +26,12 @@ class AlarmApi(AlarmServiceServicer):
     def ListAlarms(
         self, request: api.ListAlarmsRequest, context: grpc.ServicerContext | None = None
     ) -> api.ListAlarmsResponse:
-        if request.state not in api.AlarmState.values():
+        if set(request.states) - set(api.AlarmState.values()):
             raise InputError("state is not a state of an alarm")
         view = _text("view", request.view, 200)
         size, before = page_size(request.page_size), page_start(request.page_token)
         revision = self._records.latest_revision()
-        alarms, following = self._records.page(size, before, request.state, view)
+        alarms, following = self._records.page(size, before, next(iter(request.states), 0), view)
         token = "" if following is None else str(following)
         return api.ListAlarmsResponse(alarms=alarms, next_page_token=token, revision=revision)
 

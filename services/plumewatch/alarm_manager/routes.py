@@ -23,7 +23,7 @@ def alarm_routes(api: AlarmApi) -> APIRouter:
         request = ListAlarmsRequest(
             page_size=page_size,
             page_token=page_token,
-            state=f"ALARM_STATE_{state.upper()}" if state else None,
+            states=[f"ALARM_STATE_{state.upper()}"] if state else [],
             view=view,
         )
         return as_json(api.ListAlarms(request))

@@ -50,6 +50,21 @@ class AlarmServiceStub:
                 request_serializer=plumewatch_dot_v1_dot_alarms__pb2.AcknowledgeAlarmRequest.SerializeToString,
                 response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.AcknowledgeAlarmResponse.FromString,
                 _registered_method=True)
+        self.UpdateAlarm = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/UpdateAlarm',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.UpdateAlarmRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.UpdateAlarmResponse.FromString,
+                _registered_method=True)
+        self.MergeAlarms = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/MergeAlarms',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.MergeAlarmsRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.MergeAlarmsResponse.FromString,
+                _registered_method=True)
+        self.SplitAlarm = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/SplitAlarm',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.SplitAlarmRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.SplitAlarmResponse.FromString,
+                _registered_method=True)
         self.WatchAlarms = channel.unary_stream(
                 '/plumewatch.v1.AlarmService/WatchAlarms',
                 request_serializer=plumewatch_dot_v1_dot_alarms__pb2.WatchAlarmsRequest.SerializeToString,
@@ -60,6 +75,41 @@ class AlarmServiceStub:
                 request_serializer=plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceRequest.SerializeToString,
                 response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceResponse.FromString,
                 _registered_method=True)
+        self.ListExclusions = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/ListExclusions',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.ListExclusionsRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.ListExclusionsResponse.FromString,
+                _registered_method=True)
+        self.CreateExclusion = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/CreateExclusion',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.CreateExclusionRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.CreateExclusionResponse.FromString,
+                _registered_method=True)
+        self.DeleteExclusion = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/DeleteExclusion',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.DeleteExclusionRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.DeleteExclusionResponse.FromString,
+                _registered_method=True)
+        self.SuggestExclusions = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/SuggestExclusions',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.SuggestExclusionsRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.SuggestExclusionsResponse.FromString,
+                _registered_method=True)
+        self.ListSilences = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/ListSilences',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.ListSilencesRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.ListSilencesResponse.FromString,
+                _registered_method=True)
+        self.CreateSilence = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/CreateSilence',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.CreateSilenceRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.CreateSilenceResponse.FromString,
+                _registered_method=True)
+        self.DeleteSilence = channel.unary_unary(
+                '/plumewatch.v1.AlarmService/DeleteSilence',
+                request_serializer=plumewatch_dot_v1_dot_alarms__pb2.DeleteSilenceRequest.SerializeToString,
+                response_deserializer=plumewatch_dot_v1_dot_alarms__pb2.DeleteSilenceResponse.FromString,
+                _registered_method=True)
 
 
 class AlarmServiceServicer:
@@ -67,29 +117,50 @@ class AlarmServiceServicer:
     """
 
     def ListAlarms(self, request, context):
-        """Lists alarms, newest first, without their segmentations.
+        """Lists alarms, newest first, without their segmentations, histories and looks.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def GetAlarm(self, request, context):
-        """Gets one alarm, with its segmentation.
+        """Gets one alarm, whole.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def AcknowledgeAlarm(self, request, context):
-        """Records that someone has taken an alarm on. The first acknowledgement stands.
+        """Records that someone has taken an alarm on. The first stands; later ones join its history.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateAlarm(self, request, context):
+        """Resolves, dismisses, reopens, labels or places an alarm, or adds a note.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MergeAlarms(self, request, context):
+        """Makes two alarms one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SplitAlarm(self, request, context):
+        """Gives one of an alarm's plumes an alarm of its own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def WatchAlarms(self, request, context):
-        """Sends an alarm whenever it is raised, gains evidence or masks, or is acknowledged.
-        A `revision` header, holding the latest, shows that a quiet stream is open.
+        """Sends an alarm whenever its history grows or it gains evidence or masks. Hidden ones are left
+        out. A `revision` header, holding the latest, shows that a quiet stream is open.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -97,6 +168,55 @@ class AlarmServiceServicer:
 
     def GetEvidence(self, request, context):
         """Sends one file of an alarm's evidence, in pieces.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListExclusions(self, request, context):
+        """Lists the exclusions in force, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateExclusion(self, request, context):
+        """Hides what a view sees inside a polygon, until the exclusion is deleted.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteExclusion(self, request, context):
+        """Ends an exclusion. Its record is kept.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SuggestExclusions(self, request, context):
+        """Finds places where alarms keep being dismissed. None applies until someone creates it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListSilences(self, request, context):
+        """Lists the silences that have not ended, newest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateSilence(self, request, context):
+        """Hides new alarms in a view, a sector or an area, until a set time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DeleteSilence(self, request, context):
+        """Ends a silence now. Its record is kept.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -120,6 +240,21 @@ def add_AlarmServiceServicer_to_server(servicer, server):
                     request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.AcknowledgeAlarmRequest.FromString,
                     response_serializer=plumewatch_dot_v1_dot_alarms__pb2.AcknowledgeAlarmResponse.SerializeToString,
             ),
+            'UpdateAlarm': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateAlarm,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.UpdateAlarmRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.UpdateAlarmResponse.SerializeToString,
+            ),
+            'MergeAlarms': grpc.unary_unary_rpc_method_handler(
+                    servicer.MergeAlarms,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.MergeAlarmsRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.MergeAlarmsResponse.SerializeToString,
+            ),
+            'SplitAlarm': grpc.unary_unary_rpc_method_handler(
+                    servicer.SplitAlarm,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.SplitAlarmRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.SplitAlarmResponse.SerializeToString,
+            ),
             'WatchAlarms': grpc.unary_stream_rpc_method_handler(
                     servicer.WatchAlarms,
                     request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.WatchAlarmsRequest.FromString,
@@ -129,6 +264,41 @@ def add_AlarmServiceServicer_to_server(servicer, server):
                     servicer.GetEvidence,
                     request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceRequest.FromString,
                     response_serializer=plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceResponse.SerializeToString,
+            ),
+            'ListExclusions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListExclusions,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.ListExclusionsRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.ListExclusionsResponse.SerializeToString,
+            ),
+            'CreateExclusion': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateExclusion,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.CreateExclusionRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.CreateExclusionResponse.SerializeToString,
+            ),
+            'DeleteExclusion': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteExclusion,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.DeleteExclusionRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.DeleteExclusionResponse.SerializeToString,
+            ),
+            'SuggestExclusions': grpc.unary_unary_rpc_method_handler(
+                    servicer.SuggestExclusions,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.SuggestExclusionsRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.SuggestExclusionsResponse.SerializeToString,
+            ),
+            'ListSilences': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListSilences,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.ListSilencesRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.ListSilencesResponse.SerializeToString,
+            ),
+            'CreateSilence': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSilence,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.CreateSilenceRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.CreateSilenceResponse.SerializeToString,
+            ),
+            'DeleteSilence': grpc.unary_unary_rpc_method_handler(
+                    servicer.DeleteSilence,
+                    request_deserializer=plumewatch_dot_v1_dot_alarms__pb2.DeleteSilenceRequest.FromString,
+                    response_serializer=plumewatch_dot_v1_dot_alarms__pb2.DeleteSilenceResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -224,6 +394,87 @@ class AlarmService:
             _registered_method=True)
 
     @staticmethod
+    def UpdateAlarm(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/UpdateAlarm',
+            plumewatch_dot_v1_dot_alarms__pb2.UpdateAlarmRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.UpdateAlarmResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MergeAlarms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/MergeAlarms',
+            plumewatch_dot_v1_dot_alarms__pb2.MergeAlarmsRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.MergeAlarmsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SplitAlarm(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/SplitAlarm',
+            plumewatch_dot_v1_dot_alarms__pb2.SplitAlarmRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.SplitAlarmResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def WatchAlarms(request,
             target,
             options=(),
@@ -267,6 +518,195 @@ class AlarmService:
             '/plumewatch.v1.AlarmService/GetEvidence',
             plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceRequest.SerializeToString,
             plumewatch_dot_v1_dot_alarms__pb2.GetEvidenceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListExclusions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/ListExclusions',
+            plumewatch_dot_v1_dot_alarms__pb2.ListExclusionsRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.ListExclusionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateExclusion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/CreateExclusion',
+            plumewatch_dot_v1_dot_alarms__pb2.CreateExclusionRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.CreateExclusionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteExclusion(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/DeleteExclusion',
+            plumewatch_dot_v1_dot_alarms__pb2.DeleteExclusionRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.DeleteExclusionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SuggestExclusions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/SuggestExclusions',
+            plumewatch_dot_v1_dot_alarms__pb2.SuggestExclusionsRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.SuggestExclusionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListSilences(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/ListSilences',
+            plumewatch_dot_v1_dot_alarms__pb2.ListSilencesRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.ListSilencesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateSilence(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/CreateSilence',
+            plumewatch_dot_v1_dot_alarms__pb2.CreateSilenceRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.CreateSilenceResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DeleteSilence(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/plumewatch.v1.AlarmService/DeleteSilence',
+            plumewatch_dot_v1_dot_alarms__pb2.DeleteSilenceRequest.SerializeToString,
+            plumewatch_dot_v1_dot_alarms__pb2.DeleteSilenceResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -17,17 +17,37 @@ class AlarmServiceStub:
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     ListAlarms: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.ListAlarmsRequest, _alarms_pb2.ListAlarmsResponse]
-    """Lists alarms, newest first, without their segmentations."""
+    """Lists alarms, newest first, without their segmentations, histories and looks."""
     GetAlarm: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.GetAlarmRequest, _alarms_pb2.GetAlarmResponse]
-    """Gets one alarm, with its segmentation."""
+    """Gets one alarm, whole."""
     AcknowledgeAlarm: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.AcknowledgeAlarmRequest, _alarms_pb2.AcknowledgeAlarmResponse]
-    """Records that someone has taken an alarm on. The first acknowledgement stands."""
+    """Records that someone has taken an alarm on. The first stands; later ones join its history."""
+    UpdateAlarm: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.UpdateAlarmRequest, _alarms_pb2.UpdateAlarmResponse]
+    """Resolves, dismisses, reopens, labels or places an alarm, or adds a note."""
+    MergeAlarms: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.MergeAlarmsRequest, _alarms_pb2.MergeAlarmsResponse]
+    """Makes two alarms one."""
+    SplitAlarm: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.SplitAlarmRequest, _alarms_pb2.SplitAlarmResponse]
+    """Gives one of an alarm's plumes an alarm of its own."""
     WatchAlarms: _grpc.UnaryStreamMultiCallable[_alarms_pb2.WatchAlarmsRequest, _alarms_pb2.WatchAlarmsResponse]
-    """Sends an alarm whenever it is raised, gains evidence or masks, or is acknowledged.
-    A `revision` header, holding the latest, shows that a quiet stream is open.
+    """Sends an alarm whenever its history grows or it gains evidence or masks. Hidden ones are left
+    out. A `revision` header, holding the latest, shows that a quiet stream is open.
     """
     GetEvidence: _grpc.UnaryStreamMultiCallable[_alarms_pb2.GetEvidenceRequest, _alarms_pb2.GetEvidenceResponse]
     """Sends one file of an alarm's evidence, in pieces."""
+    ListExclusions: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.ListExclusionsRequest, _alarms_pb2.ListExclusionsResponse]
+    """Lists the exclusions in force, newest first."""
+    CreateExclusion: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.CreateExclusionRequest, _alarms_pb2.CreateExclusionResponse]
+    """Hides what a view sees inside a polygon, until the exclusion is deleted."""
+    DeleteExclusion: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.DeleteExclusionRequest, _alarms_pb2.DeleteExclusionResponse]
+    """Ends an exclusion. Its record is kept."""
+    SuggestExclusions: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.SuggestExclusionsRequest, _alarms_pb2.SuggestExclusionsResponse]
+    """Finds places where alarms keep being dismissed. None applies until someone creates it."""
+    ListSilences: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.ListSilencesRequest, _alarms_pb2.ListSilencesResponse]
+    """Lists the silences that have not ended, newest first."""
+    CreateSilence: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.CreateSilenceRequest, _alarms_pb2.CreateSilenceResponse]
+    """Hides new alarms in a view, a sector or an area, until a set time."""
+    DeleteSilence: _grpc.UnaryUnaryMultiCallable[_alarms_pb2.DeleteSilenceRequest, _alarms_pb2.DeleteSilenceResponse]
+    """Ends a silence now. Its record is kept."""
 
 class AlarmServiceServicer(metaclass=_abc_1.ABCMeta):
     """The record of alarms. Any replica answers for all of them."""
@@ -38,7 +58,7 @@ class AlarmServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _alarms_pb2.ListAlarmsRequest,
         context: _grpc.ServicerContext,
     ) -> _alarms_pb2.ListAlarmsResponse:
-        """Lists alarms, newest first, without their segmentations."""
+        """Lists alarms, newest first, without their segmentations, histories and looks."""
 
     @_abc_1.abstractmethod
     def GetAlarm(
@@ -46,7 +66,7 @@ class AlarmServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _alarms_pb2.GetAlarmRequest,
         context: _grpc.ServicerContext,
     ) -> _alarms_pb2.GetAlarmResponse:
-        """Gets one alarm, with its segmentation."""
+        """Gets one alarm, whole."""
 
     @_abc_1.abstractmethod
     def AcknowledgeAlarm(
@@ -54,7 +74,31 @@ class AlarmServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _alarms_pb2.AcknowledgeAlarmRequest,
         context: _grpc.ServicerContext,
     ) -> _alarms_pb2.AcknowledgeAlarmResponse:
-        """Records that someone has taken an alarm on. The first acknowledgement stands."""
+        """Records that someone has taken an alarm on. The first stands; later ones join its history."""
+
+    @_abc_1.abstractmethod
+    def UpdateAlarm(
+        self,
+        request: _alarms_pb2.UpdateAlarmRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.UpdateAlarmResponse:
+        """Resolves, dismisses, reopens, labels or places an alarm, or adds a note."""
+
+    @_abc_1.abstractmethod
+    def MergeAlarms(
+        self,
+        request: _alarms_pb2.MergeAlarmsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.MergeAlarmsResponse:
+        """Makes two alarms one."""
+
+    @_abc_1.abstractmethod
+    def SplitAlarm(
+        self,
+        request: _alarms_pb2.SplitAlarmRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.SplitAlarmResponse:
+        """Gives one of an alarm's plumes an alarm of its own."""
 
     @_abc_1.abstractmethod
     def WatchAlarms(
@@ -62,8 +106,8 @@ class AlarmServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _alarms_pb2.WatchAlarmsRequest,
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_alarms_pb2.WatchAlarmsResponse]:
-        """Sends an alarm whenever it is raised, gains evidence or masks, or is acknowledged.
-        A `revision` header, holding the latest, shows that a quiet stream is open.
+        """Sends an alarm whenever its history grows or it gains evidence or masks. Hidden ones are left
+        out. A `revision` header, holding the latest, shows that a quiet stream is open.
         """
 
     @_abc_1.abstractmethod
@@ -73,5 +117,61 @@ class AlarmServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _abc.Iterator[_alarms_pb2.GetEvidenceResponse]:
         """Sends one file of an alarm's evidence, in pieces."""
+
+    @_abc_1.abstractmethod
+    def ListExclusions(
+        self,
+        request: _alarms_pb2.ListExclusionsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.ListExclusionsResponse:
+        """Lists the exclusions in force, newest first."""
+
+    @_abc_1.abstractmethod
+    def CreateExclusion(
+        self,
+        request: _alarms_pb2.CreateExclusionRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.CreateExclusionResponse:
+        """Hides what a view sees inside a polygon, until the exclusion is deleted."""
+
+    @_abc_1.abstractmethod
+    def DeleteExclusion(
+        self,
+        request: _alarms_pb2.DeleteExclusionRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.DeleteExclusionResponse:
+        """Ends an exclusion. Its record is kept."""
+
+    @_abc_1.abstractmethod
+    def SuggestExclusions(
+        self,
+        request: _alarms_pb2.SuggestExclusionsRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.SuggestExclusionsResponse:
+        """Finds places where alarms keep being dismissed. None applies until someone creates it."""
+
+    @_abc_1.abstractmethod
+    def ListSilences(
+        self,
+        request: _alarms_pb2.ListSilencesRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.ListSilencesResponse:
+        """Lists the silences that have not ended, newest first."""
+
+    @_abc_1.abstractmethod
+    def CreateSilence(
+        self,
+        request: _alarms_pb2.CreateSilenceRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.CreateSilenceResponse:
+        """Hides new alarms in a view, a sector or an area, until a set time."""
+
+    @_abc_1.abstractmethod
+    def DeleteSilence(
+        self,
+        request: _alarms_pb2.DeleteSilenceRequest,
+        context: _grpc.ServicerContext,
+    ) -> _alarms_pb2.DeleteSilenceResponse:
+        """Ends a silence now. Its record is kept."""
 
 def add_AlarmServiceServicer_to_server(servicer: AlarmServiceServicer, server: _grpc.Server) -> None: ...
