@@ -13,6 +13,8 @@ from plumewatch.runtime.metrics import PREFIX, REGISTRY, gauge
 MOST_NAMED_VIEWS = 200
 _AGES_S = (60, 120, 300, 900, 3600)
 _STATES = gauge("coverage_views", "The site's views, by state.", "state")
+_LOST = gauge("cameras_lost", "Cameras of which every view is unreachable or silent.")
+_LOST_STATES = ("unreachable", "silent")
 
 
 class _ViewAges(Collector):
@@ -53,4 +55,7 @@ def report_views(
     counts = Counter(states.values())
     for state in all_states:
         _STATES.labels(state).set(counts[state])
+    cameras = {view: view.partition("/")[0] for view in states}
+    heard = {cameras[view] for view, state in states.items() if state not in _LOST_STATES}
+    _LOST.set(len(set(cameras.values()) - heard))
     _AGES.analysed_s = dict(analysed_s)

@@ -16,11 +16,12 @@ from plumewatch.simulator.recording import render_jpeg
 from plumewatch.simulator.scene import Scene
 from plumewatch.v1.events_pb2 import KeyframeEvent, Picture
 
-# The smallest size at which the detector makes one pass, and a fire that nobody could miss.
-_SEED, _SIZE_WH = 2, (288, 224)
-# Seconds from ignition. The past is only stored; each moment of the fire is judged.
-_PAST_S = (-180, -120, -60, 60, 120, 180, 240)
-_FIRE_S = (300, 310, 320, 330, 340)
+# The largest size that the detector takes in one pass, and a fire that nobody could miss.
+_SEED, _SIZE_WH = 0, (288, 224)
+# For each picture, how long ago it is said to be taken, and how long its fire has then burned.
+# The past is only stored. Each picture of the present is judged.
+_PAST_S = {700: -180, 560: -120, 420: -60, 20: 200, 15: 500, 10: 900}
+_PRESENT_S = {4: 1500, 3: 1510, 2: 1520, 1: 1530, 0: 1540}
 _LOOK_S = 2.0
 _SENT = counter("canaries_sent", "Simulated fires that this replica sent down the pipeline.")
 
@@ -41,20 +42,14 @@ def canary_sender(
 
 
 def send_canary(store: MediaStore, bus: Bus, now_s: float) -> None:
-    pictures = []
-    for number, (scene_s, jpeg) in enumerate(_footage().items()):
-        # The fire's frames are a second apart, so that all of them are live.
-        age_s = (
-            len(_PAST_S) + len(_FIRE_S) - 1 - number if scene_s in _FIRE_S else 900 - 60 * number
-        )
+    pictures = {}
+    for age_s, jpeg in _footage().items():
         # Each run writes over the last, so the canary fills no disk.
-        pictures.append(Picture(key=f"{WORKING}/canary-{number}.picture", time_s=now_s - age_s))
-        store.put(pictures[-1].key, jpeg)
-    view, past = canary_view(now_s), pictures[: len(_PAST_S)]
-    for frame, picture in enumerate(pictures[len(_PAST_S) :]):
-        event = KeyframeEvent(id=uuid.uuid4().hex, view=view, frame=frame)
-        event.picture.CopyFrom(picture)
-        event.history.extend(past)
+        pictures[age_s] = Picture(key=f"{WORKING}/canary-{age_s}.picture", time_s=now_s - age_s)
+        store.put(pictures[age_s].key, jpeg)
+    view, past = canary_view(now_s), [pictures[age_s] for age_s in _PAST_S]
+    for age_s in _PRESENT_S:
+        event = KeyframeEvent(id=uuid.uuid4().hex, view=view, picture=pictures[age_s], history=past)
         bus.publish(KEYFRAMES, view, event)
     _SENT.inc()
 
@@ -62,4 +57,5 @@ def send_canary(store: MediaStore, bus: Bus, now_s: float) -> None:
 @cache
 def _footage() -> dict[int, bytes]:
     scene = Scene(_SEED, _SIZE_WH, ignition_s=0)
-    return {time_s: render_jpeg(scene, time_s) for time_s in (*_PAST_S, *_FIRE_S)}
+    moments = _PAST_S | _PRESENT_S
+    return {age_s: render_jpeg(scene, burned_s) for age_s, burned_s in moments.items()}
