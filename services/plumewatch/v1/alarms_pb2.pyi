@@ -303,16 +303,14 @@ class GetAlarmResponse(_message.Message):
     def __init__(self, alarm: _Optional[_Union[Alarm, _Mapping]] = ...) -> None: ...
 
 class AcknowledgeAlarmRequest(_message.Message):
-    __slots__ = ("id", "operator", "note", "label")
+    __slots__ = ("id", "note", "label")
     ID_FIELD_NUMBER: _ClassVar[int]
-    OPERATOR_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     id: str
-    operator: str
     note: str
     label: Label
-    def __init__(self, id: _Optional[str] = ..., operator: _Optional[str] = ..., note: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., note: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ...) -> None: ...
 
 class AcknowledgeAlarmResponse(_message.Message):
     __slots__ = ("alarm",)
@@ -321,20 +319,18 @@ class AcknowledgeAlarmResponse(_message.Message):
     def __init__(self, alarm: _Optional[_Union[Alarm, _Mapping]] = ...) -> None: ...
 
 class UpdateAlarmRequest(_message.Message):
-    __slots__ = ("id", "operator", "note", "label", "state", "position")
+    __slots__ = ("id", "note", "label", "state", "position")
     ID_FIELD_NUMBER: _ClassVar[int]
-    OPERATOR_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     id: str
-    operator: str
     note: str
     label: Label
     state: AlarmState
     position: Position
-    def __init__(self, id: _Optional[str] = ..., operator: _Optional[str] = ..., note: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., state: _Optional[_Union[AlarmState, str]] = ..., position: _Optional[_Union[Position, _Mapping]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., note: _Optional[str] = ..., label: _Optional[_Union[Label, str]] = ..., state: _Optional[_Union[AlarmState, str]] = ..., position: _Optional[_Union[Position, _Mapping]] = ...) -> None: ...
 
 class UpdateAlarmResponse(_message.Message):
     __slots__ = ("alarm",)
@@ -343,16 +339,14 @@ class UpdateAlarmResponse(_message.Message):
     def __init__(self, alarm: _Optional[_Union[Alarm, _Mapping]] = ...) -> None: ...
 
 class MergeAlarmsRequest(_message.Message):
-    __slots__ = ("id", "operator", "note", "other_id")
+    __slots__ = ("id", "note", "other_id")
     ID_FIELD_NUMBER: _ClassVar[int]
-    OPERATOR_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     OTHER_ID_FIELD_NUMBER: _ClassVar[int]
     id: str
-    operator: str
     note: str
     other_id: str
-    def __init__(self, id: _Optional[str] = ..., operator: _Optional[str] = ..., note: _Optional[str] = ..., other_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., note: _Optional[str] = ..., other_id: _Optional[str] = ...) -> None: ...
 
 class MergeAlarmsResponse(_message.Message):
     __slots__ = ("alarm",)
@@ -361,16 +355,14 @@ class MergeAlarmsResponse(_message.Message):
     def __init__(self, alarm: _Optional[_Union[Alarm, _Mapping]] = ...) -> None: ...
 
 class SplitAlarmRequest(_message.Message):
-    __slots__ = ("id", "operator", "note", "plume")
+    __slots__ = ("id", "note", "plume")
     ID_FIELD_NUMBER: _ClassVar[int]
-    OPERATOR_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     PLUME_FIELD_NUMBER: _ClassVar[int]
     id: str
-    operator: str
     note: str
     plume: str
-    def __init__(self, id: _Optional[str] = ..., operator: _Optional[str] = ..., note: _Optional[str] = ..., plume: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., note: _Optional[str] = ..., plume: _Optional[str] = ...) -> None: ...
 
 class SplitAlarmResponse(_message.Message):
     __slots__ = ("alarm",)
@@ -469,12 +461,10 @@ class CreateExclusionResponse(_message.Message):
     def __init__(self, exclusion: _Optional[_Union[Exclusion, _Mapping]] = ...) -> None: ...
 
 class DeleteExclusionRequest(_message.Message):
-    __slots__ = ("id", "operator")
+    __slots__ = ("id",)
     ID_FIELD_NUMBER: _ClassVar[int]
-    OPERATOR_FIELD_NUMBER: _ClassVar[int]
     id: str
-    operator: str
-    def __init__(self, id: _Optional[str] = ..., operator: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
 
 class DeleteExclusionResponse(_message.Message):
     __slots__ = ("exclusion",)
@@ -569,12 +559,10 @@ class CreateSilenceResponse(_message.Message):
     def __init__(self, silence: _Optional[_Union[Silence, _Mapping]] = ...) -> None: ...
 
 class DeleteSilenceRequest(_message.Message):
-    __slots__ = ("id", "operator")
+    __slots__ = ("id",)
     ID_FIELD_NUMBER: _ClassVar[int]
-    OPERATOR_FIELD_NUMBER: _ClassVar[int]
     id: str
-    operator: str
-    def __init__(self, id: _Optional[str] = ..., operator: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
 
 class DeleteSilenceResponse(_message.Message):
     __slots__ = ("silence",)
