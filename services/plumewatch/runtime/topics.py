@@ -10,6 +10,8 @@ from plumewatch.v1.events_pb2 import DeadLetter, FrameEvent, KeyframeEvent, Verd
 from plumewatch.v1.ingest_pb2 import ViewReport
 
 E = TypeVar("E", bound=Message)
+LATE_AFTER_S = 120
+"""A keyframe that was captured longer ago is late, and gives way to live ones."""
 
 
 @dataclass(frozen=True)
