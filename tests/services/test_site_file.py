@@ -57,6 +57,21 @@ def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
         ("    views: [{name: a}, {name: b}]\n", "views: a, b: each of several views needs a ref"),
         ("  - {name: RIDGE, push: true}\n", "the name ridge is used more than once"),
         ("  - {name: a, watch: x}\n  - {name: b, watch: ./x}\n", "a and b watch the same place"),
+        ("  - {name: b, url: 'rtsp://127.0.0.1:8554/main'}\n", "ridge and b have the same url"),
+        ("  - {name: b, url: 'http://a/s?usr=me&pwd=hunter2'}\n", "url: holds a password"),
+        ("  - {name: b, url: 'rtsp://a/user=me_password=hunter2_channel=1'}\n", "holds a password"),
+        ("    sensitivity: max\n", "should be 'low', 'normal' or 'high'"),
+        ("time_zone: Pacific\n", "line 4: time_zone: should be a name such as"),
+        ("districts: [{name: a, area: []}]\n", "districts[0].area: give three or more corners"),
+        (
+            "notices: {receivers: [{name: crew, apprise_env: A, districts: [nort]}]}\n",
+            "crew: no camera or area is in the district nort",
+        ),
+        (
+            "  - {name: a, push: true, tower: t, latitude: 1, longitude: 1}\n"
+            "  - {name: b, push: true, tower: t, latitude: 1, longitude: -1}\n",
+            "b is over 100 m from the tower t",
+        ),
         ("  - {name: ../up, push: true}\n", "line 4: cameras[1].name: use up to 63"),
         ("  - {name: a, url: /etc/passwd}\n", "cameras[1].url: must start with rtsp://"),
         ("  - {name: a, watch: ~no-one/a}\n", "cameras[1].watch: ~no-one is no user's home"),
@@ -118,7 +133,7 @@ def test_check_tries_every_camera(tmp_path, monkeypatch):
         wrong_path = server.snapshot_url.replace("snapshot.jpg", "x?code={password}")
         bad = [
             {"name": "moved", "url": wrong_path, "password_env": "SECRET"},
-            {"name": "unset", "url": wrong_path, "password_env": "NOT_SET"},
+            {"name": "unset", "url": f"{wrong_path}&2", "password_env": "NOT_SET"},
             {"name": "twins", "push": True, "views": views("north", "copy")},
             {"name": "lost", "push": True, "views": views("east")},
         ]
@@ -146,3 +161,26 @@ def test_paths_in_settings_are_relative_to_the_site_file_too(tmp_path):
 def test_an_empty_file_is_not_a_site_with_nothing_to_watch(tmp_path, text):
     with pytest.raises(InputError, match="it is empty"):
         read(tmp_path, text)
+
+
+def test_cameras_that_stand_together_share_a_tower_and_views_inherit(tmp_path):
+    text = """
+sensitivity: low
+cameras:
+  - {name: a, push: true, latitude: 40, longitude: 9}
+  - {name: b, push: true, latitude: 40.0002, longitude: 9}
+  - {name: c, push: true, latitude: 41, longitude: 9}
+  - {name: d, push: true, latitude: 41, longitude: 9, tower: peak}
+  - name: e
+    url: http://127.0.0.1/snapshot?token=Profile_1&password=
+  - name: f
+    push: true
+    sensitivity: normal
+    azimuth_error_deg: 5
+    views: [{name: near, sensitivity: high}, {name: far, azimuth_error_deg: 1}]
+"""
+    site = read(tmp_path, text)
+    assert [camera.tower for camera in site.cameras] == ["a", "a", "peak", "peak", "e", "f"]
+    assert [view.azimuth_error_deg for view in site.cameras[-1].views] == [5, 1]
+    views = ("a/main", "f/near", "f/far", "f/other-1")
+    assert list(map(site.sensitivity_of, views)) == ["low", "high", "normal", "normal"]

@@ -65,7 +65,7 @@ def test_views_say_where_they_point_and_whether_frames_come(up):
     assert (idle.state, idle.latitude, idle.fov_deg) == (ingest_pb2.VIEW_STATE_WAITING, 33.5, 60)
     assert idle.HasField("azimuth_deg")
     assert not failing.HasField("azimuth_deg")
-    assert failing.state == ingest_pb2.VIEW_STATE_FAILING
+    assert failing.state == ingest_pb2.VIEW_STATE_UNREACHABLE
     assert "is not a folder" in failing.problem
     page = up.json("/api/v1/views?page_size=2&page_token=2")
     assert [each["id"] for each in page["views"]] == ["idle/main", "ptz/north", "ptz/south"]

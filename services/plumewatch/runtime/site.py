@@ -1,51 +1,43 @@
 """What a site file holds. docs/site-file.md describes it; site_file.py reads it."""
 
-import os
 import re
-from collections import Counter
 from contextlib import suppress
-from itertools import combinations
+from datetime import tzinfo
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Literal, Self
 from urllib.parse import quote
+from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+from tzlocal import get_localzone
 
 from plumewatch.errors import InputError
 from plumewatch.media.urls import parse_url
+from plumewatch.runtime.receivers import NoticeRules
 from plumewatch.runtime.settings import SiteSettings, beside_site_file
+from plumewatch.runtime.site_fields import Name, NearbyPath, Strict, check_unique, read_secret
+from plumewatch.runtime.site_map import WGS84, District
 
+Sensitivity = Literal["low", "normal", "high"]
 SPARE_VIEW = "other-"
 """Starts the names of the views that ingest makes up for scenes that match no reference."""
 _PLACEHOLDER = "{password}"
+_LITERAL_PASSWORD = re.compile(
+    r"[?&;/][\w.=-]*?(?:(?<!by)pass(?:word|wd)?|pwd|loginpas|psw|secret|api_?key|access_token)"
+    r"=(?!\{password\}|[&;]|_channel|$)",
+    re.IGNORECASE,
+)
+_ONE_MAST_M = 100
 
 
-def _plain_name(name: str) -> str:
-    bare = name.replace("-", "").replace("_", "")
-    if not (bare.isascii() and bare.isalnum() and len(name) <= 63):
-        raise ValueError("use up to 63 of the letters A to Z, digits, - and _")
-    return name
+class Aim(Strict):
+    """What a view may say for itself. It takes the rest from its camera."""
 
-
-Name = Annotated[str, AfterValidator(_plain_name)]
-NearbyPath = Annotated[Path, AfterValidator(beside_site_file)]
-
-
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
-
-
-class Aim(_Strict):
     azimuth_deg: float | None = Field(None, ge=0, le=360)
+    azimuth_error_deg: float = Field(2, gt=0, le=30)
     fov_deg: float | None = Field(None, gt=0, le=360)
+    sensitivity: Sensitivity | None = None
 
 
 class View(Aim):
@@ -73,13 +65,25 @@ class Camera(Aim):
     latitude: float | None = Field(None, ge=-90, le=90)
     longitude: float | None = Field(None, ge=-180, le=180)
     height_m: float | None = Field(None, ge=0, le=1000)
+    range_km: float = Field(40, ge=1, le=200)
+    tower: Name = ""
+    """`Site` fills it in where the file does not."""
+    district: Name = ""
     listed_views: list[View] = Field([], alias="views")
 
     @property
     def views(self) -> list[View]:
-        """A camera that lists none has one. A view takes the camera's `fov_deg` by default."""
-        views = self.listed_views or [View(name="main", azimuth_deg=self.azimuth_deg, fov_deg=None)]
-        return [view.model_copy(update={"fov_deg": view.fov_deg or self.fov_deg}) for view in views]
+        """A camera that lists none has one."""
+        given = {name: getattr(self, name) for name in Aim.model_fields}
+        return [
+            view.model_copy(update=given | view.model_dump(exclude_unset=True, exclude_none=True))
+            for view in self.listed_views or [View.model_validate({"name": "main"})]
+        ]
+
+    def distance_m(self, other: "Camera") -> float | None:
+        if self.latitude is None or other.latitude is None:
+            return None
+        return float(WGS84.inv(self.longitude, self.latitude, other.longitude, other.latitude)[2])
 
     def view_id(self, view: str) -> str:
         return f"{self.name}/{view}"
@@ -99,17 +103,7 @@ class Camera(Aim):
         return message
 
     def _password(self) -> str:
-        if self.password_env:
-            if self.password_env not in os.environ:
-                raise InputError("password_env: no variable of that name is set")
-            return os.environ[self.password_env]
-        if not self.password_file:
-            return ""
-        try:
-            return self.password_file.read_text(encoding="utf-8-sig").rstrip("\r\n")
-        except (OSError, UnicodeError) as error:
-            cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8 text"
-            raise InputError(f"password_file: {self.password_file}: {cause}") from None
+        return read_secret("password", self.password_env, self.password_file)
 
     @field_validator("url")
     @classmethod
@@ -119,6 +113,11 @@ class Camera(Aim):
             raise ValueError("must start with rtsp://, rtsps://, http:// or https://")
         if url.user or url.password:
             raise ValueError("holds a login: use username, with password_env or password_file")
+        if _LITERAL_PASSWORD.search(text):
+            raise ValueError(
+                f"holds a password: write {_PLACEHOLDER} in its place,"
+                " and give password_env or password_file"
+            )
         return text
 
     @field_validator("watch")
@@ -133,7 +132,7 @@ class Camera(Aim):
     @field_validator("listed_views")
     @classmethod
     def _views_told_apart(cls, views: list[View], info: ValidationInfo) -> list[View]:
-        _check_unique([view.name for view in views])
+        check_unique([view.name for view in views])
         lacking = [view.name for view in views if not view.reference]
         named_by_sender = info.data.get("push") and len(lacking) == len(views)
         if len(views) > 1 and lacking and not named_by_sender:
@@ -170,23 +169,76 @@ class Camera(Aim):
         return self
 
 
-class Site(_Strict):
-    cameras: list[Camera] = []
+class Site(Strict):
+    cameras: list[Camera] = Field([])
+    districts: list[District] = Field([])
+    notices: NoticeRules = NoticeRules.model_validate({})
+    sensitivity: Sensitivity = "normal"
+    time_zone: str = ""
     settings: SiteSettings = SiteSettings.model_construct()
+
+    @property
+    def zone(self) -> tzinfo:
+        return ZoneInfo(self.time_zone) if self.time_zone else get_localzone()
+
+    @cached_property
+    def views(self) -> dict[str, tuple[Camera, View]]:
+        """By id. Those that ingest makes up are not among them."""
+        return {c.view_id(view.name): (c, view) for c in self.cameras for view in c.views}
+
+    def camera_of(self, view_id: str) -> Camera | None:
+        return next((c for c in self.cameras if c.name == view_id.partition("/")[0]), None)
+
+    def sensitivity_of(self, view_id: str) -> Sensitivity:
+        aim = self.views[view_id][1] if view_id in self.views else self.camera_of(view_id)
+        return (aim and aim.sensitivity) or self.sensitivity
+
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if name and name not in available_timezones():
+            raise ValueError("should be a name such as America/Los_Angeles")
+        return name
 
     @field_validator("cameras")
     @classmethod
     def _cameras_told_apart(cls, cameras: list[Camera]) -> list[Camera]:
-        _check_unique([camera.name for camera in cameras])
+        check_unique([camera.name for camera in cameras])
         # A slip in copying an entry would leave the intended camera unwatched.
-        for one, other in combinations(filter(lambda camera: camera.watch, cameras), 2):
-            if one.watch == other.watch:
-                raise ValueError(f"{one.name} and {other.name} watch the same place")
-        return cameras
+        readers: dict[str, Camera] = {}
+        for camera in filter(lambda camera: not camera.push, cameras):
+            first = readers.setdefault(camera.url.strip() or camera.watch, camera)
+            if first is not camera:
+                same = "have the same url" if camera.url else "watch the same place"
+                raise ValueError(f"{first.name} and {camera.name} {same}")
+        return _on_towers(cameras)
+
+    @field_validator("notices")
+    @classmethod
+    def _known_districts(cls, notices: NoticeRules, info: ValidationInfo) -> NoticeRules:
+        if not {"cameras", "districts"} <= info.data.keys():
+            return notices
+        known = {camera.district for camera in info.data["cameras"]}
+        known |= {district.name for district in info.data["districts"]}
+        for receiver in notices.receivers:
+            if unknown := ", ".join(sorted(set(receiver.districts) - known)):
+                raise ValueError(f"{receiver.name}: no camera or area is in the district {unknown}")
+        return notices
 
 
-def _check_unique(names: list[str]) -> None:
-    """Regardless of case, because names become file names."""
-    counts = Counter(name.lower() for name in names)
-    if repeated := [name for name, count in counts.items() if count > 1]:
-        raise ValueError(f"the name {', '.join(repeated)} is used more than once")
+def _on_towers(cameras: list[Camera]) -> list[Camera]:
+    """Cameras that stand together share a tower, named after the first unless one names it."""
+    masts: list[Camera] = []
+    placed: dict[str, Camera] = {}
+    for camera in sorted(cameras, key=lambda camera: not camera.tower):
+        distances = {mast.tower: camera.distance_m(mast) for mast in masts}
+        near = (
+            name for name, apart in distances.items() if apart is not None and apart <= _ONE_MAST_M
+        )
+        tower = camera.tower or next(near, camera.name)
+        if (distances.get(tower) or 0) > _ONE_MAST_M:
+            raise ValueError(f"{camera.name} is over {_ONE_MAST_M} m from the tower {tower}")
+        placed[camera.name] = camera.model_copy(update={"tower": tower})
+        if camera.latitude is not None and tower not in distances:
+            masts.append(placed[camera.name])
+    return [placed[camera.name] for camera in cameras]

@@ -9,13 +9,15 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from plumewatch.errors import InputError
+from plumewatch.runtime.receivers import NoticeRules, Receiver
 from plumewatch.runtime.settings import Settings, variable
 from plumewatch.runtime.site import Camera, Site, View
+from plumewatch.runtime.site_map import Corner, District
 
 Place = tuple[str | int, ...]
 _FIELDS = [
     field.alias or name
-    for model in (Site, Camera, View, Settings)
+    for model in (Site, Camera, View, District, Corner, NoticeRules, Receiver, Settings)
     for name, field in model.model_fields.items()
 ]
 
