@@ -16,5 +16,5 @@ def up(tmp_path_factory):
         {"name": "unmounted", "watch": "nowhere"},
     ]
     site = write_site(folder, cameras)
-    with Plumewatch(folder, "up", site, env={"PLUMEWATCH_MAX_CALLS": "2"}) as process:
+    with Plumewatch(folder, "up", site) as process:
         yield process

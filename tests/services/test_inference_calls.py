@@ -11,7 +11,6 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from plumewatch.client import Client
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.priority import SpareInference
 from plumewatch.quadtree.replies import EVENT_BYTES, REPLY_BYTES, as_message
@@ -19,11 +18,17 @@ from plumewatch.quadtree.segmenter import Segmentation
 from plumewatch.runtime.messages import box_tuple
 from plumewatch.simulator.recording import frame_times, render_jpeg, write_video
 from plumewatch.v1.quadtree_pb2 import CameraPose
-from plumewatch.v1.tubes_pb2 import VERDICT_CLEAR, VERDICT_INCONCLUSIVE, VERDICT_SMOKE
+from plumewatch.v1.tubes_pb2 import (
+    VERDICT_CLEAR,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_SMOKE,
+    VerifyRequest,
+)
 from plumewatch.vision.boxes import overlap
 from plumewatch.vision.encoding import jpeg
 from plumewatch.vision.regions import keep_regions
 from tests.services.footage import CLEAR, FIRE, SIZE_WH, refused, stills
+from tests.stack.deployments import MAX_CALLS
 from tests.stack.processes import eventually
 
 OVERHEAD = {"latitude": 33.5, "longitude": -117, "height_m": 100, "azimuth_deg": 0}
@@ -85,7 +90,7 @@ def test_bad_requests_get_their_cause(up, clip):
 
 
 def test_segment_places_its_regions_and_reports_one_alarm_however_often(up):
-    picture, before = render_jpeg(FIRE, BURNING_S), len(list(up.client.alarms()))
+    picture = render_jpeg(FIRE, BURNING_S)
     plain = up.client.segment(picture)
     assert (plain.alarm_id, plain.segmentation.geojson) == ("", "")
     assert "GPS" in plain.no_position
@@ -98,11 +103,11 @@ def test_segment_places_its_regions_and_reports_one_alarm_however_often(up):
     [alarm_id] = {reply.alarm_id for reply in replies}
     geometry = json.loads(replies[0].segmentation.geojson)["features"][0]["geometry"]
     assert geometry["coordinates"][0][0] == pytest.approx([-117, 33.5], abs=0.001)
-    eventually(lambda: any(alarm.id == alarm_id for alarm in up.client.alarms()))
+    eventually(lambda: any(each.id == alarm_id and each.evidence for each in up.client.alarms()))
     alarm = up.client.alarm(alarm_id)
     assert alarm.segmentation == replies[0].segmentation
     assert up.client.evidence(alarm_id, "annotated.jpg")
-    assert len(list(up.client.alarms())) == before + 1
+    assert [each.id for each in up.client.alarms()].count(alarm_id) == 1
 
 
 def test_50_mb_is_taken_and_more_than_64_mib_is_refused(up):
@@ -128,28 +133,41 @@ def test_overload_is_refused_while_other_methods_go_on(up):
         release.wait()
         yield from ()
 
-    def is_full():
-        with pytest.raises(grpc.RpcError) as caught:
-            up.client.verify()
-        return caught.value.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+    def finished():
+        return up.metric("rpcs_total", method="Verify")
 
-    release = Event()
+    release, before = Event(), finished()
     with grpc.insecure_channel(up.address) as channel:
         slow_upload = channel.stream_unary("/plumewatch.v1.TubeService/Verify")
-        calls = [slow_upload.future(never_sent()) for _ in range(4)]
-        eventually(is_full)
-        up.client.push_frame("upload", stills(CLEAR)[1])
-        assert up.client.segment(stills(CLEAR)[0]).segmentation.width
-        for call in calls:
-            call.cancel()
-        release.set()
-    eventually(lambda: not is_full())
+        # In whatever order they arrive, the refusal of one shows that the others fill the method.
+        calls = [slow_upload.future(never_sent()) for _ in range(MAX_CALLS + 1)]
+        try:
+            [extra] = eventually(lambda: [call for call in calls if call.done()])
+            assert extra.code() == grpc.StatusCode.RESOURCE_EXHAUSTED
+            assert "at once" in refused(up.client.verify, code="RESOURCE_EXHAUSTED")
+            up.client.push_frame("upload", stills(CLEAR)[1])
+            assert up.client.segment(stills(CLEAR)[0]).segmentation.width
+        finally:
+            for call in calls:
+                call.cancel()
+            release.set()
+    eventually(lambda: finished() == before + len(calls) + 1)
+    assert "either video or frames" in refused(up.client.verify)
 
 
 def test_work_stops_at_the_callers_deadline(up):
-    with Client(up.address, timeout_s=0.5) as hurried:
-        refused(hurried.verify, frames=stills(FIRE) * 25, code="DEADLINE_EXCEEDED")
-    eventually(lambda: up.metric("rpcs_total", method="Verify", code="DEADLINE_EXCEEDED"))
+    def given_up():
+        # The caller's clock runs out first, so the server may see a cancellation instead.
+        codes = ("DEADLINE_EXCEEDED", "CANCELLED")
+        return sum(up.metric("rpcs_total", method="Verify", code=code) for code in codes)
+
+    before = given_up()
+    with grpc.insecure_channel(up.address) as channel:
+        grpc.channel_ready_future(channel).result(60)
+        verify = channel.unary_unary("/plumewatch.v1.TubeService/Verify")
+        request = VerifyRequest(frames=stills(FIRE) * 25).SerializeToString()
+        refused(verify, request, timeout=1, code="DEADLINE_EXCEEDED")
+        eventually(lambda: given_up() > before)
 
 
 def test_other_inference_waits_for_the_cameras_but_not_for_ever():

@@ -14,6 +14,7 @@ from plumewatch.client import Client
 from tests.stack.processes import Process, free_port
 
 PLUMEWATCH = Path(sys.executable).with_name("plumewatch")
+MAX_CALLS = 2
 
 
 class Plumewatch(Process):
@@ -21,16 +22,17 @@ class Plumewatch(Process):
         self.http_port, self.grpc_port = free_port(), free_port()
         ports = ["--http-port", self.http_port, "--grpc-port", self.grpc_port]
         log = folder / f"plumewatch-{self.http_port}.log"
-        env = {"PLUMEWATCH_THREADS": "1", **(env or {})}
+        env = {"PLUMEWATCH_THREADS": "1", "PLUMEWATCH_MAX_CALLS": str(MAX_CALLS), **(env or {})}
         super().__init__([PLUMEWATCH, *arguments, *ports], log, self.is_ready, env)
         self.address = f"127.0.0.1:{self.grpc_port}"
         self.client = Client(self.address, timeout_s=120)
 
-    def http(self, path, body=None, headers=None):
+    def http(self, path, body=None, headers=None, method=None):
         """The status and the body."""
         url = f"http://127.0.0.1:{self.http_port}{path}"
+        request = urllib.request.Request(url, body, headers or {}, method=method)
         try:
-            with urllib.request.urlopen(urllib.request.Request(url, body, headers or {})) as reply:
+            with urllib.request.urlopen(request, timeout=180) as reply:
                 return reply.status, reply.read()
         except urllib.error.HTTPError as refusal:
             return refusal.code, refusal.read()
@@ -54,7 +56,8 @@ class Plumewatch(Process):
         )
 
     def logged(self):
-        return [json.loads(line) for line in self.log.read_text().splitlines()]
+        """Each whole line: the last may be half written."""
+        return [json.loads(line) for line in self.log.read_text().split("\n")[:-1]]
 
 
 def write_site(folder, cameras):

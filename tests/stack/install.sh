@@ -5,6 +5,10 @@ set -euo pipefail
 python=$(realpath --no-symlinks "$1")
 shift
 stack=$(realpath -m "$(dirname "$0")/../../.cache/stack")
+mkdir -p "$stack"
+# A second installer waits here, then finds the parts finished.
+exec 9>"$stack/.lock"
+flock 9
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

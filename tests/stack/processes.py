@@ -15,14 +15,19 @@ QUIET = {"AWS_EC2_METADATA_DISABLED": "true", "ORT_DISABLE_TELEMETRY": "1", "OMP
 
 # Below the range that the kernel hands to outgoing connections, even with 10,000 added.
 _ports = iter(random.SystemRandom().sample(range(12_000, 22_000), 2000))
+_reservations = []
 
 
 def free_port():
-    """SeaweedFS also listens 10,000 above each of its ports, so that one is free too."""
+    """No other test, in any process, is given it, even while its server is stopped."""
     for port in _ports:
+        # SeaweedFS also listens 10,000 above each of its ports, so that one is free too.
         with suppress(OSError), socket.socket() as low, socket.socket() as high:
             low.bind(("127.0.0.1", port))
             high.bind(("127.0.0.1", port + 10_000))
+            # Holding the UDP port of the same number is a lock that ends with this process.
+            _reservations.append(socket.socket(type=socket.SOCK_DGRAM))
+            _reservations[-1].bind(("127.0.0.1", port))
             return port
     raise RuntimeError("no free port")
 
@@ -32,7 +37,7 @@ def listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def eventually(condition, timeout_s=90):
+def eventually(condition, timeout_s=180):
     """Return the condition's first true value."""
     deadline = time.monotonic() + timeout_s
     while not (value := condition()):
@@ -63,7 +68,7 @@ class Process:
 
     def wait_until_ready(self):
         try:
-            eventually(lambda: self.child.poll() is not None or self.ready(), timeout_s=180)
+            eventually(lambda: self.child.poll() is not None or self.ready(), timeout_s=300)
             assert self.child.poll() is None, "it ended"
         except AssertionError as error:
             self.stop(signal.SIGKILL)
@@ -76,7 +81,7 @@ class Process:
         if self.child.returncode is None:
             self.child.send_signal(how)
             with suppress(subprocess.TimeoutExpired):
-                self.child.wait(40)
+                self.child.wait(90)
             with suppress(ProcessLookupError):
                 os.killpg(self.child.pid, signal.SIGKILL)
         return self.child.wait()

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sysconfig
 import tempfile
@@ -11,7 +12,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tests.stack.processes import Process, free_port, installed, listening
+from tests.stack.processes import Process, eventually, free_port, installed, listening
 
 
 def _answers(url):
@@ -23,6 +24,25 @@ def _answers(url):
 def _run(*command, **options):
     result = subprocess.run(command, capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stderr
+
+
+class _Broker(Process):
+    def __init__(self, command, log, keeper_port, port):
+        super().__init__(command, log, lambda: self._is_registered() and listening(port))
+        self._keeper = ("127.0.0.1", keeper_port)
+
+    def start(self, wait=True):
+        # A broker ends at once if ZooKeeper still lists the one that was killed.
+        eventually(lambda: self._is_registered() is False)
+        return super().start(wait)
+
+    def _is_registered(self):
+        """None if ZooKeeper does not say."""
+        with suppress(OSError), socket.create_connection(self._keeper, 10) as keeper:
+            keeper.sendall(b"dump")
+            if b"ephemeral" in (nodes := keeper.makefile("rb").read()):
+                return b"/brokers/ids/" in nodes
+        return None
 
 
 @contextmanager
@@ -44,6 +64,7 @@ clientPort={keeper_port}
 tickTime=500
 maxSessionTimeout=60000
 forceSync=no
+4lw.commands.whitelist=dump
 """)
     (folder / "broker.properties").write_text(f"""
 log.dirs={folder}/log
@@ -67,7 +88,7 @@ log.cleaner.dedupe.buffer.size=8388608
     broker = [*java, "kafka.Kafka", "broker.properties"]
     with (
         Process(keeper, folder / "keeper.log", lambda: listening(keeper_port)),
-        Process(broker, folder / "broker.log", lambda: listening(secure_port)) as server,
+        _Broker(broker, folder / "broker.log", keeper_port, secure_port) as server,
     ):
         server.address, server.secure_address = f"127.0.0.1:{port}", f"127.0.0.1:{secure_port}"
         server.ca_file = folder / "ca.pem"

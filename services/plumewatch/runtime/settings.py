@@ -41,6 +41,7 @@ class SiteSettings(BaseModel):
     credentials_file: FilePath | None = None
     tls_cert_file: FilePath | None = None
     tls_key_file: FilePath | None = None
+    tls_ca_file: FilePath | None = None
     uploads_mb: int = Field(128, ge=64)
     max_calls: int = Field(4, ge=1, le=64)
     threads: int = Field(min(4, os.cpu_count() or 1), ge=1)
@@ -50,6 +51,9 @@ class SiteSettings(BaseModel):
     working_hours: float = Field(24, ge=1)
     triton_address: str = ""
     triton_ca_file: FilePath | None = None
+    quadtree_address: str = ""
+    tile_url: str = Field("", pattern=r"^(https?://\S+)?$")
+    tile_credit: str = ""
 
     kafka_brokers: str = ""
     kafka_prefix: str = Field("plumewatch", pattern=r"^[A-Za-z0-9._-]+$")
@@ -65,6 +69,7 @@ class SiteSettings(BaseModel):
         "credentials_file",
         "tls_cert_file",
         "tls_key_file",
+        "tls_ca_file",
         "media_url",
         "triton_ca_file",
         "kafka_ca_file",
