@@ -103,13 +103,16 @@ groups:
           summary: A notice to {{ $labels.receiver }} has waited for over 5 minutes
           runbook_url: docs/runbook.md#plumewatchnoticesdelayed
 
-      - alert: PlumewatchNoticeAbandoned
+      - alert: PlumewatchNoticeRefused
         expr: |
-          sum by (receiver) (increase(plumewatch_notices_total{namespace=~".*", outcome="abandoned"}[15m])) > 0
+          max by (receiver) (
+            plumewatch_outbox_set_aside{namespace=~".*"}
+              - min_over_time(plumewatch_outbox_set_aside{namespace=~".*"}[30m])
+          ) > 0
         labels: {severity: critical}
         annotations:
-          summary: A notice to {{ $labels.receiver }} will never be delivered
-          runbook_url: docs/runbook.md#plumewatchnoticeabandoned
+          summary: "{{ $labels.receiver }} refuses one notice, although it takes others"
+          runbook_url: docs/runbook.md#plumewatchnoticerefused
 
   - name: plumewatch-tickets
     rules:
