@@ -1,0 +1,1 @@
+"""Tells receivers of alarms and of lost coverage. docs/notices.md describes it."""

@@ -1,0 +1,70 @@
+"""Which changes to an alarm are news, and which can wait for a summary."""
+
+from pyproj import Geod
+
+from plumewatch.runtime.receivers import Stage
+from plumewatch.v1 import alarms_pb2 as api
+from plumewatch.v1.alarms_pb2 import Alarm
+
+_LEAST_MOVE_M = 250
+_EARTH = Geod(ellps="WGS84")
+_ACTIVE = (api.ALARM_STATE_OPEN, api.ALARM_STATE_ACKNOWLEDGED)
+_STAGES: dict[int, Stage] = {
+    api.ALARM_STATE_RESOLVED: "resolved",
+    api.ALARM_STATE_DISMISSED: "dismissed",
+    api.ALARM_STATE_ACKNOWLEDGED: "acknowledged",
+}
+
+
+def is_confirmed(alarm: Alarm) -> bool:
+    return alarm.state in _ACTIVE and alarm.label == api.LABEL_WILDFIRE
+
+
+def stages(alarm: Alarm, is_escalated: bool) -> set[Stage]:
+    """Those that let a receiver in. An alarm in hand still counts as open to a new district."""
+    reached: set[Stage] = {_STAGES[alarm.state]} if alarm.state in _STAGES else set()
+    if alarm.state in _ACTIVE:
+        reached.add("open")
+    if is_confirmed(alarm):
+        reached.add("confirmed")
+    if is_escalated and alarm.state == api.ALARM_STATE_OPEN:
+        reached.add("escalated")
+    return reached
+
+
+def introduction(alarm: Alarm) -> str:
+    """The type of the first notice that a receiver gets of it."""
+    return "confirmed" if is_confirmed(alarm) else _STAGES.get(alarm.state, "opened")
+
+
+def news(told: Alarm, alarm: Alarm) -> str:
+    """The type of the notice that its followers must get at once, if there is one."""
+    if is_confirmed(alarm) and not is_confirmed(told):
+        return "confirmed"
+    if alarm.state != told.state:
+        special = {api.ALARM_STATE_OPEN: "reopened", api.ALARM_STATE_MERGED: "merged"}
+        return special.get(alarm.state) or _STAGES.get(alarm.state, "updated")
+    if alarm.state not in _ACTIVE:
+        return ""
+    if alarm.position.source == api.POSITION_SOURCE_OPERATOR and alarm.position != told.position:
+        return "placed"
+    if alarm.HasField("position") and not told.HasField("position"):
+        return "located"
+    by_operator = any(change.operator for change in alarm.history[len(told.history) :])
+    return "updated" if by_operator or alarm.label != told.label else ""
+
+
+def has_moved(told: Alarm, alarm: Alarm) -> bool:
+    """So far that a crew sent to the position that was told would miss it."""
+    if alarm.state not in _ACTIVE or not told.HasField("position"):
+        return False
+    if not alarm.HasField("position"):
+        return True
+    old, new = told.position, alarm.position
+    distance_m: float = _EARTH.inv(old.longitude, old.latitude, new.longitude, new.latitude)[2]
+    return distance_m > max(_LEAST_MOVE_M, min(old.error_m, new.error_m))
+
+
+def has_spread(told: Alarm, alarm: Alarm) -> bool:
+    seen_by = {plume.view for plume in told.plumes}
+    return alarm.state in _ACTIVE and any(plume.view not in seen_by for plume in alarm.plumes)
