@@ -15,6 +15,12 @@ from tests.stack.processes import Process, free_port
 
 PLUMEWATCH = Path(sys.executable).with_name("plumewatch")
 MAX_CALLS = 2
+_DEFAULTS = {
+    "PLUMEWATCH_THREADS": "1",
+    "PLUMEWATCH_MAX_CALLS": str(MAX_CALLS),
+    # Its frames would mingle with those that a test counts.
+    "PLUMEWATCH_CANARY_INTERVAL_S": "0",
+}
 
 
 class Plumewatch(Process):
@@ -22,7 +28,9 @@ class Plumewatch(Process):
         self.http_port, self.grpc_port = free_port(), free_port()
         ports = ["--http-port", self.http_port, "--grpc-port", self.grpc_port]
         log = folder / f"plumewatch-{self.http_port}.log"
-        env = {"PLUMEWATCH_THREADS": "1", "PLUMEWATCH_MAX_CALLS": str(MAX_CALLS), **(env or {})}
+        env = _DEFAULTS | (env or {})
+        if "serve" in arguments:
+            env.setdefault("PLUMEWATCH_DATA_DIR", str(folder / f"data-{self.http_port}"))
         super().__init__([PLUMEWATCH, *arguments, *ports], log, self.is_ready, env)
         self.address = f"127.0.0.1:{self.grpc_port}"
         self.client = Client(self.address, timeout_s=120)

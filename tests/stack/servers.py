@@ -115,6 +115,7 @@ def triton(folder, models):
     ready_url = f"http://127.0.0.1:{ports['http']}/v2/health/ready"
     with Process(command, folder / "triton.log", lambda: _answers(ready_url), env) as server:
         server.address = f"127.0.0.1:{ports['grpc']}"
+        server.metrics_address = f"127.0.0.1:{ports['metrics']}"
         try:
             yield server
         finally:

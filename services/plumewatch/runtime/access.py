@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeVar
 
@@ -42,6 +42,8 @@ class Caller:
     scopes: tuple[str, ...] = ()
     cameras: tuple[str, ...] = ()
     """The only cameras that it may push for. Empty means any."""
+    token: str = field(default="", repr=False)
+    """The key or cookie that it showed."""
 
     def may(self, permission: Permission | None) -> bool:
         if self is LOCAL or permission is Permission.PUBLIC:
@@ -73,7 +75,7 @@ def current_caller() -> Caller:
 
 
 def needs(permission: Permission) -> Callable[[Handler], Handler]:
-    """Marks a route's function, a mounted app or a gRPC method. The servers enforce it."""
+    """Marks a route's function or a gRPC method. The servers enforce it."""
 
     def mark(handler: Handler) -> Handler:
         vars(handler)["permission"] = permission

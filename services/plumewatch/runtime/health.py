@@ -1,7 +1,7 @@
 """Readiness: every back end of the service has answered lately."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from threading import Event
 
 import structlog
@@ -12,6 +12,7 @@ _EVERY_S, _RETRY_S = 5.0, 0.5
 _OVERDUE_S = 20.0
 log = structlog.get_logger(__name__)
 _READY = gauge("ready", "1 while a check of readiness passes.", "check")
+_RUNNING: dict[str, "Check"] = {}
 
 
 class Check:
@@ -28,6 +29,7 @@ class Check:
         return self._problem or ("no answer" if overdue else "")
 
     def run(self, stop: Event) -> None:
+        _RUNNING[self._name] = self
         while not stop.is_set():
             problem = ""
             try:
@@ -47,7 +49,16 @@ class Health:
         self.checks = {name: Check(name, probe) for name, probe in probes.items()}
         self._stopping = stopping
 
-    def problems(self) -> dict[str, str]:
+    def problems(self, only: Collection[str] = ()) -> dict[str, str]:
         if self._stopping.is_set():
             return {"process": "stopping"}
-        return {name: check.problem for name, check in self.checks.items() if check.problem}
+        found = {
+            name: self.checks[name].problem if name in self.checks else "no such check"
+            for name in only or self.checks
+        }
+        return {name: problem for name, problem in found.items() if problem}
+
+
+def failing_checks() -> set[str]:
+    """The names of this process's checks that fail now."""
+    return {name for name, check in list(_RUNNING.items()) if check.problem}

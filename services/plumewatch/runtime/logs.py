@@ -1,10 +1,21 @@
 """One log line an event, on standard error: JSON, or plain words on a terminal."""
 
 import logging
+import re
 import sys
 
 import structlog
 from structlog.typing import Processor
+
+_URL_PASSWORD = re.compile(r'(://[^/\s:@"]*):[^/\s"]*@')
+_API_KEY = re.compile(r"pwk_[0-9a-f]{48}")
+
+
+class _Formatter(structlog.stdlib.ProcessorFormatter):
+    """The last defence: a library's message may quote a URL or a header."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return _API_KEY.sub("***", _URL_PASSWORD.sub(r"\1:***@", super().format(record)))
 
 
 def set_up_logs(level: str) -> None:
@@ -23,7 +34,7 @@ def set_up_logs(level: str) -> None:
     if sys.stderr.isatty():
         render = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
     handler = logging.StreamHandler()
-    handler.setFormatter(structlog.stdlib.ProcessorFormatter(render, foreign_pre_chain=stamps))
+    handler.setFormatter(_Formatter(render, foreign_pre_chain=stamps))
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("plumewatch").setLevel(level.upper())

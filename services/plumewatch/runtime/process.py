@@ -9,22 +9,27 @@ from threading import Event, Thread
 import grpc
 import structlog
 import uvicorn
-from grpc_health.v1 import health_pb2_grpc
+from fastapi import FastAPI
+from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_health.v1.health import SERVICE_NAME as HEALTH_SERVICE
-from grpc_reflection.v1alpha import reflection
+from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from plumewatch.errors import InputError
+from plumewatch.runtime.access_gate import Gate, is_loopback
 from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.grpc_health import GrpcHealth
 from plumewatch.runtime.health import Health
-from plumewatch.runtime.rpc import CALLS_AT_ONCE, MAX_REQUEST_BYTES, Guard
-from plumewatch.runtime.service import Service, Worker
+from plumewatch.runtime.limits import CALLS_AT_ONCE, MAX_REQUEST_BYTES, Uploads
+from plumewatch.runtime.peers import joined, listen_for_own_calls
+from plumewatch.runtime.rpc import Guard
+from plumewatch.runtime.service import Service, Worker, every
 from plumewatch.runtime.settings import Settings
-from plumewatch.runtime.web import is_loopback, web_app
+from plumewatch.runtime.tls import Certificate
+from plumewatch.runtime.web import web_app
 
 # Kubernetes and Docker Compose are usually given 30 s between SIGTERM and SIGKILL.
 _CALL_GRACE_S, _STOP_S = 10, 25
-_RESTART_S = 5
+_RESTART_S = _RELOAD_S = 5
 log = structlog.get_logger(__name__)
 
 
@@ -34,14 +39,22 @@ def run(
     settings: Settings,
     stopping: Event,
 ) -> None:
+    gate, certificate = Gate(settings), Certificate.of(settings)
+    uploads = Uploads(settings.uploads_mb)
     workers = [_Kept(*named, stopping) for service in services for named in service.workers.items()]
-    health = Health({**probes, "workers": lambda: _check_workers(workers)}, stopping)
+    probes = {**probes, "workers": lambda: _check_workers(workers)}
+    health = Health(probes | ({"credentials": gate.check} if gate.has_login else {}), stopping)
+    if certificate:
+        workers.append(_Kept("certificate", every(_RELOAD_S, certificate.renew), stopping))
     listener = _listen(settings.host, settings.http_port)
-    app = web_app(health, services, settings.host)
-    config = uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=_CALL_GRACE_S)
-    web = uvicorn.Server(config)
+    web = _web_server(web_app(health, services, gate, uploads), certificate)
     web_thread = Thread(target=web.run, args=([listener],), daemon=True)
-    rpc, grpc_health = _grpc_server(services, settings, health)
+    limits = _calls_at_once(services)
+    guard = Guard(limits, gate, uploads)
+    rpc, grpc_health = _grpc_server(services, limits, guard, health)
+    _bind(rpc, settings, certificate)
+    if certificate and len(services) > 1:
+        listen_for_own_calls(rpc)
 
     rpc.start()
     web_thread.start()
@@ -49,16 +62,16 @@ def run(
         worker.start()
     for check in health.checks.values():
         Thread(target=check.run, args=(stopping,), daemon=True).start()
-    log.info(
-        "listening",
-        http=f"http://{_address(settings.host, settings.http_port)}",
-        grpc=_address(settings.host, settings.grpc_port),
-    )
-    if not is_loopback(settings.host):
-        log.warning("the APIs have no login: whoever can reach these ports can use them")
+    url = f"{'https' if certificate else 'http'}://{joined(settings.host, settings.http_port)}"
+    log.info("listening", http=url, grpc=joined(settings.host, settings.grpc_port))
+    if any(service.pages.routes for service in services):
+        log.info(f"the console is at {url}/")
+    if not (certificate or is_loopback(settings.host)):
+        log.warning("no TLS: passwords and keys are safe only behind a proxy that ends TLS")
 
     while not stopping.is_set():
         grpc_health.refresh()
+        guard.cancel_stalled()
         time.sleep(0.1)
 
     log.info("stopping")
@@ -97,21 +110,36 @@ def _check_workers(workers: Sequence[_Kept]) -> None:
             raise Unavailable(f"{worker.name} failed: see the log")
 
 
+def _web_server(app: FastAPI, certificate: Certificate | None) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app, log_config=None, server_header=False, timeout_graceful_shutdown=_CALL_GRACE_S
+    )
+    config.load()
+    config.ssl = certificate.for_http if certificate else None
+    return uvicorn.Server(config)
+
+
+def _calls_at_once(services: Sequence[Service]) -> dict[str, int]:
+    """Of every method, by its path."""
+    protos = [health_pb2.DESCRIPTOR, reflection_pb2.DESCRIPTOR, *(each.proto for each in services)]
+    own = {name: most for service in services for name, most in service.calls_at_once.items()}
+    return {
+        f"/{api.full_name}/{method}": own.get(method, CALLS_AT_ONCE)
+        for proto in protos
+        for api in proto.services_by_name.values()
+        for method in api.methods_by_name
+    }
+
+
 def _grpc_server(
-    services: Sequence[Service], settings: Settings, health: Health
+    services: Sequence[Service], limits: Mapping[str, int], guard: Guard, health: Health
 ) -> tuple[grpc.Server, GrpcHealth]:
-    names, limits = [], {}
-    for service in services:
-        for api in service.proto.services_by_name.values():
-            names.append(api.full_name)
-            for method in api.methods_by_name:
-                limit = service.calls_at_once.get(method, CALLS_AT_ONCE)
-                limits[f"/{api.full_name}/{method}"] = limit
+    names = [api.full_name for each in services for api in each.proto.services_by_name.values()]
     # A thread for every call that may be admitted, and some to refuse the rest: none ever queues.
     threads = sum(limits.values()) + CALLS_AT_ONCE
     server = grpc.server(
         ThreadPoolExecutor(threads),
-        interceptors=[Guard(limits)],
+        interceptors=[guard],
         maximum_concurrent_rpcs=threads,
         options=[
             ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
@@ -126,10 +154,17 @@ def _grpc_server(
     grpc_health = GrpcHealth(health, names)
     health_pb2_grpc.add_HealthServicer_to_server(grpc_health, server)
     reflection.enable_server_reflection([*names, HEALTH_SERVICE, reflection.SERVICE_NAME], server)
+    return server, grpc_health
+
+
+def _bind(server: grpc.Server, settings: Settings, certificate: Certificate | None) -> None:
     # gRPC does not say why it cannot listen.
     _listen(settings.host, settings.grpc_port).close()
-    server.add_insecure_port(_address(settings.host, settings.grpc_port))
-    return server, grpc_health
+    address = joined(settings.host, settings.grpc_port)
+    if certificate:
+        server.add_secure_port(address, certificate.for_grpc())
+    else:
+        server.add_insecure_port(address)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -137,8 +172,4 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        raise InputError(f"cannot listen on {_address(host, port)}: {error.strerror}") from None
-
-
-def _address(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+        raise InputError(f"cannot listen on {joined(host, port)}: {error.strerror}") from None

@@ -45,15 +45,19 @@ class SiteSettings(BaseModel):
     uploads_mb: int = Field(128, ge=64)
     max_calls: int = Field(4, ge=1, le=64)
     threads: int = Field(min(4, os.cpu_count() or 1), ge=1)
+    encoder: Literal["compact", "resnet50"] = "compact"
+    verifier: Literal["student", "teacher"] = "student"
 
     media_url: str = Field("", pattern=r"^(s3://[^/].*|[^:]*)$")
     media_gb: float = Field(20, gt=0)
+    spool_gb: float = Field(5, gt=0)
     working_hours: float = Field(24, ge=1)
     triton_address: str = ""
     triton_ca_file: FilePath | None = None
     quadtree_address: str = ""
     tile_url: str = Field("", pattern=r"^(https?://\S+)?$")
     tile_credit: str = ""
+    canary_interval_s: float = Field(60, ge=0, le=3600)
 
     kafka_brokers: str = ""
     kafka_prefix: str = Field("plumewatch", pattern=r"^[A-Za-z0-9._-]+$")
@@ -86,8 +90,17 @@ class SiteSettings(BaseModel):
 class Settings(BaseSettings, SiteSettings):
     model_config = SettingsConfigDict(env_prefix="PLUMEWATCH_", env_ignore_empty=True)
 
+    data_dir: Path = Path("plumewatch-data")
     kafka_password: SecretStr = SecretStr("")
     database_url: SecretStr = SecretStr("")
+    canary_ping_url: SecretStr = SecretStr("")
+
+    @field_validator("canary_ping_url")
+    @classmethod
+    def _is_web_address(cls, url: SecretStr) -> SecretStr:
+        if url and not url.get_secret_value().startswith(("http://", "https://")):
+            raise ValueError("it must start with http:// or https://")
+        return url
 
 
 def load_settings(site: SiteSettings, options: Mapping[str, Any]) -> Settings:
