@@ -40,10 +40,10 @@ class Receiver(Strict):
     @field_validator("webhook")
     @classmethod
     def _holds_no_secret(cls, text: str) -> str:
-        url = _web_address(text)
-        if "@" in url.split("/")[2]:
-            raise ValueError("holds a login: use webhook_env or webhook_file")
-        return url
+        url = parse_url(_web_address(text))
+        if url and (url.user or url.password or "***" in url.name):
+            raise ValueError("holds a login or a token: use webhook_env or webhook_file")
+        return text.strip()
 
     @model_validator(mode="after")
     def _fields_agree(self) -> Self:

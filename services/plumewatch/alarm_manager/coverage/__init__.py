@@ -1,0 +1,1 @@
+"""Knows which views can see, and says when one cannot. docs/coverage.md describes it."""
