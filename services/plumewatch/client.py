@@ -3,9 +3,11 @@
 import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import Self
+from pathlib import Path
+from typing import Any, Self
 
 import grpc
+from google.protobuf.message import Message
 
 from plumewatch.v1 import alarms_pb2, ingest_pb2, quadtree_pb2, tubes_pb2
 from plumewatch.v1.alarms_pb2_grpc import AlarmServiceStub
@@ -29,14 +31,19 @@ class Client:
         self,
         address: str = "localhost:50051",
         timeout_s: float = 300,
-        credentials: grpc.ChannelCredentials | None = None,
+        *,
+        key: str = "",
+        tls: bool = False,
+        ca_file: str | Path | None = None,
     ) -> None:
+        """`tls` trusts the public authorities. `ca_file` turns it on too, and trusts only that."""
         self._timeout_s = timeout_s
-        self._channel = (
-            grpc.secure_channel(address, credentials, _OPTIONS)
-            if credentials
-            else grpc.insecure_channel(address, _OPTIONS)
-        )
+        self._metadata = (("authorization", f"Bearer {key.strip()}"),) if key else ()
+        if tls or ca_file:
+            trusted = grpc.ssl_channel_credentials(Path(ca_file).read_bytes() if ca_file else None)
+            self._channel = grpc.secure_channel(address, trusted, _OPTIONS)
+        else:
+            self._channel = grpc.insecure_channel(address, _OPTIONS)
         self._alarms = AlarmServiceStub(self._channel)
         self._ingest = IngestServiceStub(self._channel)
 
@@ -44,7 +51,7 @@ class Client:
         self, image: bytes, pose: quadtree_pb2.CameraPose | None = None, report_alarm: bool = False
     ) -> quadtree_pb2.SegmentResponse:
         request = quadtree_pb2.SegmentRequest(image=image, pose=pose, report_alarm=report_alarm)
-        return QuadTreeServiceStub(self._channel).Segment(request, self._timeout_s)
+        return QuadTreeServiceStub(self._channel).Segment(request, self._timeout_s, self._metadata)
 
     def verify(
         self,
@@ -57,7 +64,7 @@ class Client:
         """Give `video` or `frames`. `box` is x1, y1, x2, y2 in pixels."""
         place = Box(x1=box[0], y1=box[1], x2=box[2], y2=box[3]) if box else None
         request = tubes_pb2.VerifyRequest(video=video, frames=frames, interval=interval, box=place)
-        return TubeServiceStub(self._channel).Verify(request, self._timeout_s)
+        return TubeServiceStub(self._channel).Verify(request, self._timeout_s, self._metadata)
 
     def push_frame(
         self, camera: str, image: bytes, capture_time: datetime | None = None, view: str = ""
@@ -67,12 +74,12 @@ class Client:
         request = ingest_pb2.PushFrameRequest(
             camera=camera, image=image, capture_time=moment, view=view
         )
-        self._ingest.PushFrame(request, self._timeout_s)
+        self._ingest.PushFrame(request, self._timeout_s, self._metadata)
 
     def views(self) -> Iterator[ingest_pb2.View]:
         request = ingest_pb2.ListViewsRequest()
         while True:
-            page = self._ingest.ListViews(request, self._timeout_s)
+            page = self._ingest.ListViews(request, self._timeout_s, self._metadata)
             yield from page.views
             if not page.next_page_token:
                 return
@@ -82,30 +89,38 @@ class Client:
         """Newest first, without their masks."""
         request = alarms_pb2.ListAlarmsRequest(view=view)
         while True:
-            page = self._alarms.ListAlarms(request, self._timeout_s)
+            page = self._alarms.ListAlarms(request, self._timeout_s, self._metadata)
             yield from page.alarms
             if not page.next_page_token:
                 return
             request.page_token = page.next_page_token
 
-    def alarm(self, alarm_id: str) -> alarms_pb2.Alarm:
-        return self._alarms.GetAlarm(alarms_pb2.GetAlarmRequest(id=alarm_id), self._timeout_s).alarm
+    def alarm(self, alarm_id: str, plume: str = "") -> alarms_pb2.Alarm:
+        request = alarms_pb2.GetAlarmRequest(id=alarm_id, plume=plume)
+        return self._alarms.GetAlarm(request, self._timeout_s, self._metadata).alarm
 
-    def evidence(self, alarm_id: str, name: str) -> bytes:
-        request = alarms_pb2.GetEvidenceRequest(id=alarm_id, name=name)
-        pieces = self._alarms.GetEvidence(request, self._timeout_s)
+    def evidence(self, alarm_id: str, name: str, plume: str = "") -> bytes:
+        pieces = self.call(alarms_pb2.GetEvidenceRequest(id=alarm_id, name=name, plume=plume))
         return b"".join(piece.content for piece in pieces)
 
-    def acknowledge(self, alarm_id: str, operator: str, note: str = "") -> alarms_pb2.Alarm:
-        request = alarms_pb2.AcknowledgeAlarmRequest(id=alarm_id, operator=operator, note=note)
-        return self._alarms.AcknowledgeAlarm(request, self._timeout_s).alarm
+    def acknowledge(
+        self, alarm_id: str, note: str = "", label: "alarms_pb2.Label.ValueType | None" = None
+    ) -> alarms_pb2.Alarm:
+        """It is recorded under the key's name."""
+        request = alarms_pb2.AcknowledgeAlarmRequest(id=alarm_id, note=note, label=label)
+        return self._alarms.AcknowledgeAlarm(request, self._timeout_s, self._metadata).alarm
+
+    def call(self, request: Message) -> Any:
+        """Any call of `AlarmService`: a `CreateSilenceRequest` goes to `CreateSilence`."""
+        method = getattr(self._alarms, type(request).__name__.removesuffix("Request"))
+        return method(request, self._timeout_s, self._metadata)
 
     def watch(self, after_revision: int = 0) -> Iterator[alarms_pb2.Alarm]:
         """Each alarm as it changes, for ever. It resumes after an outage of up to `timeout_s`."""
         request = alarms_pb2.WatchAlarmsRequest(after_revision=after_revision)
         down_since_s = None
         while True:
-            stream = self._alarms.WatchAlarms(request)
+            stream = self._alarms.WatchAlarms(request, None, self._metadata)
             try:
                 # The server sends its headers once it has reached its database.
                 if any(key == "revision" for key, _ in stream.initial_metadata() or ()):
