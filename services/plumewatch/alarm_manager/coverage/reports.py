@@ -40,7 +40,7 @@ _REPLACE = update(reports).where(reports.c.view == bindparam("id"))
 
 def read_evidence(connection: Connection, views: list[str] | None = None) -> dict[str, Evidence]:
     query = _EVIDENCE if views is None else _EVIDENCE.where(reports.c.view.in_(views))
-    return {row.view: Evidence(*row) for row in connection.execute(query)}
+    return {row.view: Evidence._make(row) for row in connection.execute(query)}
 
 
 class ReportLog:

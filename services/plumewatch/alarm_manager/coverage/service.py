@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from threading import Event
 
 from plumewatch.alarm_manager.coverage.frames import Frames
 from plumewatch.alarm_manager.coverage.reports import ReportLog
@@ -14,6 +16,7 @@ from plumewatch.alarm_manager.notices.outbox import Clock, Outbox
 from plumewatch.alarm_manager.view_metrics import report_views
 from plumewatch.runtime import health
 from plumewatch.runtime.bus import Bus
+from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.service import Worker, every
 from plumewatch.runtime.site import Site
 from plumewatch.runtime.store import MediaStore
@@ -37,11 +40,11 @@ class Coverage:
         failing_checks: Callable[[], set[str]] = health.failing_checks,
     ) -> None:
         self._sweeper = Sweeper(site, database, outbox, clock, failing_checks)
-        self.reports = ReportLog(database, set(self._sweeper.cameras), clock)
+        self.reports = ReportLog(database, set(site.views), clock)
         self.routes = coverage_routes(database, Frames(store), clock)
         self.workers: dict[str, Worker] = {
             "view reports": partial(bus.consume, VIEW_REPORTS, self.reports.take),
-            "coverage": every(EVERY_S, lambda _: self.sweep()),
+            "coverage": self._keep_sweeping,
         }
 
     def sweep(self) -> None:
@@ -52,3 +55,9 @@ class Coverage:
             {each.view: each.analysed_s for each in known if each.analysed_s is not None},
             set(_METRIC_STATES.values()),
         )
+
+    def _keep_sweeping(self, stop: Event) -> None:
+        # Once at the start too, so that the camera wall is never empty.
+        with suppress(Unavailable):
+            self.sweep()
+        every(EVERY_S, lambda _: self.sweep())(stop)

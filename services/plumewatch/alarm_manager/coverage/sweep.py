@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from functools import cache
 
+import structlog
 from astral import Observer
 from astral.sun import elevation
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
@@ -22,8 +23,9 @@ from plumewatch.runtime.site import Camera, Site
 
 EVERY_S = 5
 PERIODS_KEPT = 2000
-_NOT_RUNNING = Finding("not_analysed", "the alarm manager, or its database, was not running")
+_NOT_RUNNING = "the alarm manager, or its database, was not running"
 Period = dict[str, object]
+log = structlog.get_logger(__name__)
 
 
 class Sweeper:
@@ -38,8 +40,7 @@ class Sweeper:
         self._database, self._outbox, self._clock = database, outbox, clock
         self._failing_checks, self._teller = failing_checks, Teller(site)
         self._receivers = [each for each in site.notices.receivers if each.hears_coverage]
-        self.cameras = {c.view_id(view.name): c for c in site.cameras for view in c.views}
-        """The camera of each view in the site file."""
+        self._cameras = {name: camera for name, (camera, _) in site.views.items()}
         # A site is one region, so its sun is close enough for a camera that gives no place.
         self._usual_place = next(filter(None, map(_place, site.cameras)), None)
 
@@ -51,10 +52,10 @@ class Sweeper:
             evidence = read_evidence(connection)
         now_s, last_s = self._clock(), platform.swept_s
         if 0 <= now_s - last_s < EVERY_S / 2:
-            return [view for view in stored.values() if view.id in self.cameras], evidence
+            return [view for view in stored.values() if view.id in self._cameras], evidence
 
         # No transaction is open meanwhile: on SQLite, an alarm would have to wait for it.
-        views = {name: copy(stored.get(name) or Standing(name)) for name in stored | self.cameras}
+        views = {name: copy(stored.get(name) or Standing(name)) for name in stored | self._cameras}
         periods = []
         if now_s - last_s > REPORT_OVERDUE_S:
             platform.resumed_s, platform.failing_s = now_s, None
@@ -63,14 +64,14 @@ class Sweeper:
         sun_deg = cache(lambda place: place and elevation(Observer(*place), as_datetime(now_s)))
         for view in views.values():
             finding = Finding(REMOVED)
-            if camera := self.cameras.get(view.id):
+            if camera := self._cameras.get(view.id):
                 view.tower, view.district = camera.tower, camera.district
                 place = _place(camera) or self._usual_place
                 finding = diagnose(evidence.get(view.id), sun_deg(place), moment)
             if view.take(finding, now_s):
                 periods.append(_period(view))
 
-        listed = [views[name] for name in self.cameras]
+        listed = [views[name] for name in self._cameras]
         struck = platform.assess(listed, moment)
         news = list(self._teller.of_platform(platform, struck, len(listed), now_s))
         news += self._teller.of_towers(listed, platform.is_recent(now_s), now_s)
@@ -86,6 +87,7 @@ class Sweeper:
         for notice, districts in news:
             names = [each.name for each in self._receivers if each.covers(districts)]
             self._outbox.add(connection, notice, names)
+            log.warning("coverage changed", type=notice.type, title=notice.title)
 
 
 def read_platform(connection: Connection) -> Platform:
@@ -106,7 +108,7 @@ def _record_gap(views: list[Standing], start_s: float) -> list[Period]:
     for view in views:
         if view.state != REMOVED:
             view.period += 1
-            view.state, view.cause, view.since_s = _NOT_RUNNING.state, _NOT_RUNNING.cause, start_s
+            view.state, view.cause, view.since_s = "not_analysed", _NOT_RUNNING, start_s
             periods.append(_period(view))
             # That time is not held against the tower.
             view.state, view.sighted_s = "", None

@@ -1,6 +1,7 @@
 """Sends notices by e-mail, chat or SMS, through Apprise."""
 
 import logging
+import re
 from typing import Any
 
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
@@ -12,6 +13,8 @@ from plumewatch.errors import InputError
 
 DEADLINE_S = 30.0
 _URGENT = ("alarm.opened", "alarm.escalated", "alarm.confirmed")
+# Chat services act on these even in plain text. An invisible space leaves them as they look.
+_MENTION = re.compile(r"<|@(?=everyone|here|channel|all)")
 _BRAND: dict[str, Any] = {"app_id": "Plumewatch", "app_desc": "Plumewatch", "app_url": ""}
 # Apprise's own icons would be fetched from another host.
 _BRAND |= {"image_url_mask": "", "image_url_logo": "", "image_path_mask": ""}
@@ -53,7 +56,8 @@ class AppriseChannel:
         room = self._service.body_maxlen
         if self._service.title_maxlen <= 0:
             room -= len(notice.title) + len("\r\n")
-        lines, link = list(notice.lines), [notice.link] if notice.link else []
+        lines = [_MENTION.sub("\\g<0>\N{ZERO WIDTH SPACE}", line) for line in notice.lines]
+        link = [notice.link] if notice.link else []
         while len(lines) > 1 and len("\n".join(lines + link)) > room:
             lines.pop()
         return "\n".join(lines + link)

@@ -27,9 +27,9 @@ class Outbox:
         """Set when a notice is added here, which is a moment before its transaction commits."""
 
     def add(self, connection: Connection, notice: Notice, receivers: Iterable[str]) -> None:
-        row = {"subject": notice.subject, "type": notice.type, "content": notice.model_dump()}
+        row: dict[str, object] = {"subject": notice.subject, "type": notice.type}
         row |= {"state": "pending", "problem": "", "tries": 0, "refusals": 0}
-        row |= {"created_s": self._clock(), "due_s": 0}
+        row |= {"content": notice.model_dump(), "created_s": self._clock(), "due_s": 0}
         if rows := [row | {"id": new_id(), "receiver": name} for name in sorted(receivers)]:
             connection.execute(insert(notices), rows)
             self.has_news.set()
