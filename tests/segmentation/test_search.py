@@ -1,18 +1,35 @@
 """The search and the blending, with networks that are functions of a known mask."""
 
+from itertools import compress
+
 import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from plumewatch.evaluation.segmentation_baselines import STRATEGIES
+from plumewatch.quadtree.networks import KINDS, WINDOW_PX, PatchNetworks
 from plumewatch.vision.blending import blend
 from plumewatch.vision.pyramid import Pyramid
-from plumewatch.vision.quadtree import Node, Patch, SearchSettings, search, split, under, window_of
+from plumewatch.vision.quadtree import (
+    Node,
+    Patch,
+    SearchSettings,
+    grid,
+    search,
+    split,
+    under,
+    window_of,
+)
 
 sizes = st.tuples(st.integers(1, 300), st.integers(1, 300))
 settings = st.builds(
-    SearchSettings, st.floats(0.01, 1), st.integers(16, 200), st.integers(8, 64), st.floats(0, 1)
+    SearchSettings,
+    st.floats(0.01, 1),
+    st.integers(16, 200),
+    st.integers(8, 64),
+    faint_score=st.floats(0, 1),
+    follow_score=st.floats(0, 0.99),
 )
 
 
@@ -77,7 +94,7 @@ def test_perfect_networks_give_the_truth(strategy, size_wh, settings, parent_wei
 
 
 def test_an_empty_4k_image_takes_one_batch_at_max_neg_size():
-    nodes, networks = searched(np.zeros((2160, 3840), np.uint8))
+    nodes, networks = searched(np.zeros((2160, 3840), np.uint8), SearchSettings(faint_score=0.1))
     assert [len(batch) for batch in networks.batches] == [64]
     assert {node.patch.size for node in nodes if node.is_leaf} == {480}
 
@@ -86,7 +103,7 @@ def test_a_speck_is_followed_to_min_seg_size_and_nothing_else_is():
     truth = np.zeros((2048, 2048), np.uint8)
     truth[700, 900] = 255
     nodes, networks = searched(truth)
-    assert [len(batch) for batch in networks.batches] == [15, 3, 3]
+    assert [len(batch) for batch in networks.batches] == [16]
     kept = [node.patch for node in nodes if node.is_leaf and node.scores is not None]
     assert kept == [Patch(896, 640, 1024, 768)]
 
@@ -162,14 +179,57 @@ def test_what_a_parent_marks_is_followed_though_the_classifier_misses_it():
     truth[700, 900] = 255
     nodes = search(
         (1024, 1024),
-        lambda patches: [False] * len(patches),
+        lambda patches: [0] * len(patches),
         Perfect(truth).segment,
         SearchSettings(),
     )
-    assert [node.patch.size for node in nodes if node.scores is not None] == [1024, 512, 256, 128]
+    marking = [node for node in nodes if node.scores is not None and node.scores.any()]
+    assert [node.patch.size for node in marking] == [1024, 512, 256, 128]
 
 
-@pytest.mark.parametrize(("faint_score", "leaves"), [(0, 64), (0.1, 4)])
+@pytest.mark.parametrize(("follow_score", "closest"), [(0.1, 128), (0.3, 512)])
+def test_a_faint_trace_is_followed_from_follow_score(follow_score, closest):
+    truth = np.zeros((512, 512), np.uint8)
+    truth[300, 300] = 50
+    nodes, _ = searched(truth, SearchSettings(follow_score=follow_score))
+    assert min(node.patch.size for node in nodes if node.scores is not None) == closest
+
+
+def test_with_no_yes_the_classifiers_best_guess_is_segmented():
+    segment = Perfect(np.zeros((1024, 1024), np.uint8)).segment
+    nodes = search((1024, 1024), lambda _: [0.1, 0.1, 0.2, 0.1], segment, SearchSettings())
+    shown = [node.patch for node in nodes if node.scores is not None]
+    assert shown == [Patch(0, 0, 1024, 1024), Patch(0, 512, 512, 1024)]
+
+
+class BrightCells:
+    """A classifier whose score for a cell is the cell's brightness."""
+
+    def __init__(self):
+        self.pixels = 0
+
+    def run(self, model, windows):
+        _, height, width, _ = windows.shape
+        self.pixels += height * width
+        cells = windows[..., 0].reshape(1, 1, height // 16, 16, width // 16, 16).mean(axis=(3, 5))
+        return cells.repeat(2, axis=1) / 255
+
+
+@pytest.mark.parametrize("size_wh", [(3840, 2160), (1001, 777), (6000, 500)])
+def test_a_level_is_classified_in_blocks_and_each_patch_reads_its_own_cells(size_wh):
+    patches = grid(Patch(0, 0, *size_wh), 8, 8)
+    lit = np.random.default_rng(0).random(len(patches)) < 0.3
+    image = np.zeros((*size_wh[::-1], 3), np.uint8)
+    for patch in compress(patches, lit):
+        image[patch.pixels] = 255
+    classifier = BrightCells()
+    networks = PatchNetworks(classifier, image)
+    for kind in KINDS:
+        assert np.array_equal(np.array(networks.classify(kind, patches)) > 0.7, lit)
+    assert classifier.pixels < 0.55 * len(patches) * WINDOW_PX**2
+
+
+@pytest.mark.parametrize(("faint_score", "leaves"), [(0, 16), (0.1, 4)])
 def test_an_empty_mask_overrules_the_classifier(faint_score, leaves):
     segment = Perfect(np.zeros((1024, 1024), np.uint8)).segment
     settings = SearchSettings(faint_score=faint_score)

@@ -10,7 +10,6 @@ from plumewatch.vision.quadtree import (
     SearchSettings,
     Segment,
     grid,
-    look_at,
     search,
 )
 
@@ -18,15 +17,17 @@ from plumewatch.vision.quadtree import (
 def search_without_classifier(
     size_wh: tuple[int, int], _: Classify, segment: Segment, settings: SearchSettings
 ) -> list[Node]:
-    return search(size_wh, lambda patches: [True] * len(patches), segment, settings)
+    return search(size_wh, lambda patches: [1.0] * len(patches), segment, settings)
 
 
 def exhaustive_tiles(
     size_wh: tuple[int, int], classify: Classify, segment: Segment, settings: SearchSettings
 ) -> list[Node]:
+    """As the paper has it: each tile is classified by itself, and segmented after a "yes"."""
     counts = (math.ceil(side / settings.min_seg_size) for side in size_wh)
     tiles = grid(Patch(0, 0, *size_wh), *counts)
-    seen = look_at(tiles, classify, segment)
+    positives = [tile for tile in tiles if classify([tile])[0] >= settings.patch_score]
+    seen = dict(zip(positives, segment(positives), strict=True))
     return [Node(tile, seen.get(tile), is_leaf=True) for tile in tiles]
 
 

@@ -28,6 +28,7 @@ class Thresholds(BaseModel, extra="forbid", frozen=True):
     min_seg_size: PositiveInt
     patch_score: Share
     faint_score: Share
+    follow_score: Share
     parent_weight: PositiveFloat
     pixel_score: Share
     region_score: Share
@@ -77,10 +78,12 @@ def segment_kind(
         thresholds.seg_threshold,
         thresholds.max_neg_size,
         thresholds.min_seg_size,
+        thresholds.patch_score,
         thresholds.faint_score,
+        thresholds.follow_score,
     )
-    classify = partial(networks.classify, kind, thresholds.patch_score)
-    nodes = strategy(networks.size_wh, classify, partial(networks.segment, kind), settings)
+    classify, segment = partial(networks.classify, kind), partial(networks.segment, kind)
+    nodes = strategy(networks.size_wh, classify, segment, settings)
     mask = blend(
         nodes, networks.size_wh, settings, thresholds.parent_weight, thresholds.pixel_score
     )

@@ -13,6 +13,7 @@ from plumewatch.media.stills import decode_still
 from plumewatch.quadtree.drone_tags import NoPose, read_pose
 from plumewatch.quadtree.replies import EVENT_BYTES, REPLY_BYTES, as_message
 from plumewatch.quadtree.segmenter import Segmentation, Segmenter
+from plumewatch.runtime.access import Permission, current_caller, needs
 from plumewatch.runtime.bus import Bus
 from plumewatch.runtime.messages import KINDS, box_message, timestamp
 from plumewatch.runtime.service import Service
@@ -52,9 +53,12 @@ class QuadTree(QuadTreeServiceServicer):
         self._segmenter, self._version = Segmenter(inference, bundle), bundle.version
         self._store, self._bus = store, bus
 
+    @needs(Permission.INFER)
     def Segment(
         self, request: api.SegmentRequest, context: grpc.ServicerContext
     ) -> api.SegmentResponse:
+        if request.report_alarm:
+            current_caller().require(Permission.REPORT)
         reply, data = api.SegmentResponse(), request.image
         pose = _given_pose(request.pose) if request.HasField("pose") else None
         try:

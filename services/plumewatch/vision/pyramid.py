@@ -16,12 +16,15 @@ class Pyramid:
 
     def crop(self, box: Box, side: int) -> Array:
         """`box`, resized to a square."""
+        return self.resized(box, (side, side))
+
+    def resized(self, box: Box, size_wh: tuple[int, int]) -> Array:
         x1, y1, x2, y2 = box
-        halvings = int(math.log2(max(x2 - x1, y2 - y1, side) / side))
+        halvings = int(math.log2(max((x2 - x1) / size_wh[0], (y2 - y1) / size_wh[1], 1)))
         while len(self._levels) <= halvings:
             self._levels.append(_halved(*self._levels[-1]))
         level, across, down = self._levels[halvings]
-        return resample(level, (x1 / across, y1 / down, x2 / across, y2 / down), (side, side))
+        return resample(level, (x1 / across, y1 / down, x2 / across, y2 / down), size_wh)
 
 
 def _halved(level: Array, across: int, down: int) -> tuple[Array, int, int]:

@@ -50,12 +50,16 @@ class SearchSettings:
     """In a larger patch, a "no" is not trusted: a small fire would not show."""
     min_seg_size: int = 128
     """A patch whose longer side is at most this is not split."""
+    patch_score: float = 0.5
+    """The classifier says yes from here. This and the next two are from 0 to 1."""
     faint_score: float = 0
-    """If the segmenter's best score is under this (0 to 1), it overrules the classifier's "yes"."""
+    """If the segmenter's best score is under this, it overrules the classifier's "yes"."""
+    follow_score: float = 0.5
+    """The segmenter takes a closer look wherever its own score is over this."""
 
 
-Classify = Callable[[Sequence[Patch]], Sequence[bool]]
-"""Whether each patch holds any of the class."""
+Classify = Callable[[Sequence[Patch]], Sequence[float]]
+"""For each patch, a score from 0 to 1 that it holds any of the class."""
 Segment = Callable[[Sequence[Patch]], Sequence[Array]]
 """For each patch, scores from 0 to 255 (`uint8`) over `window_of` it, at any resolution."""
 
@@ -67,19 +71,20 @@ _HALF = 127
 def search(
     size_wh: tuple[int, int], classify: Classify, segment: Segment, settings: SearchSettings
 ) -> list[Node]:
-    """Every patch that was looked at, level by level. The leaves tile the image."""
+    """Every patch that was looked at, level by level. The leaves tile the image.
+
+    The classifier is asked once about each part, at the first size where its "no" is trusted.
+    Closer in, the segmenter has seen the parent, and is the better guide.
+    """
     nodes: list[Node] = []
     level = [Patch(0, 0, *size_wh)]
-    # Segmented whatever the classifier says: the whole image, and what a parent's mask touches.
-    marked = level
+    followed, asked = level, list[Patch]()
     # A patch too small to split is asked about, whatever `max_neg_size` is.
     trusted_size = max(settings.max_neg_size, settings.min_seg_size)
     while level:
-        children = []
-        # A larger patch is split even after a "no", so asking about it would only cost time.
-        asked = sorted({patch for patch in level if patch.size <= trusted_size} - set(marked))
-        seen = look_at(asked, classify, segment, marked)
-        marked = []
+        shown = sorted({*followed, *_suspects(asked, classify, settings.patch_score)})
+        seen = dict(zip(shown, segment(shown), strict=True)) if shown else {}
+        children, followed, asked = [], [], []
         for patch in level:
             scores = seen.get(patch)
             window = window_of(patch, size_wh)
@@ -88,10 +93,22 @@ def search(
             nodes.append(Node(patch, scores, is_leaf))
             for child in [] if is_leaf else split(patch):
                 children.append(child)
-                if scores is not None and under(scores, window, child).max() > _HALF:
-                    marked.append(child)
+                if child.size <= trusted_size < patch.size:
+                    asked.append(child)
+                # A large child is split whatever it holds, so a faint trace is not worth a look.
+                least = 255 * settings.follow_score if child.size <= trusted_size else _HALF
+                if scores is not None and under(scores, window, child).max() > least:
+                    followed.append(child)
         level = children
     return nodes
+
+
+def _suspects(patches: Sequence[Patch], classify: Classify, patch_score: float) -> list[Patch]:
+    """Those that the classifier says yes to or, as it underrates thin smoke, its best guess."""
+    if not patches:
+        return []
+    scores = np.asarray(classify(patches))
+    return list(compress(patches, scores >= patch_score)) or [patches[scores.argmax()]]
 
 
 def _is_leaf(patch: Patch, scores: Array | None, settings: SearchSettings) -> bool:
@@ -100,14 +117,6 @@ def _is_leaf(patch: Patch, scores: Array | None, settings: SearchSettings) -> bo
     if scores is None or scores.max() < 255 * settings.faint_score:
         return patch.size <= settings.max_neg_size
     return bool((scores > _HALF).mean() >= settings.seg_threshold)
-
-
-def look_at(
-    asked: Sequence[Patch], classify: Classify, segment: Segment, marked: Sequence[Patch] = ()
-) -> dict[Patch, Array]:
-    """Classify `asked` as one batch. Segment the positive ones, and `marked`, as another."""
-    positives = [*marked, *compress(asked, classify(asked) if asked else [])]
-    return dict(zip(positives, segment(positives), strict=True)) if positives else {}
 
 
 def split(patch: Patch) -> list[Patch]:

@@ -31,8 +31,8 @@ _SUMMARIES = {
 surroundings at 192 px, and gives the probability of fire and of smoke at 96 px. Its weights
 are the mean of two stages, the second on dim, veiled and tiny targets.""",
     CLASSIFIER: """SqueezeNet 1.1 with batch norm, distilled from `patch_segmenter` as that was
-trained. It takes a patch with its surroundings at 192 px, and scores each 16 px cell for fire and
-for smoke. It is trained to miss little, so its scores overstate the odds.""",
+trained. It takes a picture of any size, with 128 px to a patch, and scores each 16 px cell for fire
+and for smoke. It is trained to miss little, so its scores overstate the odds.""",
 }
 
 
@@ -83,8 +83,10 @@ def _move_halfway(network: nn.Module, towards: dict[str, Tensor]) -> None:
 def export_pair(pair: Pair, models: Path) -> None:
     """A repository with no thresholds yet starts with the shipped ones."""
     inputs = {"windows": torch.zeros(1, WINDOW_PX, WINDOW_PX, 3, dtype=torch.uint8)}
-    for name, network in ((SEGMENTER, pair.segmenter), (CLASSIFIER, pair.classifier)):
-        export(nn.Sequential(network, nn.Sigmoid()), models / name, inputs, "scores", 64)
+    any_size = {"windows": {1: "height", 2: "width"}, "scores": {2: "rows", 3: "columns"}}
+    networks = (SEGMENTER, pair.segmenter, None), (CLASSIFIER, pair.classifier, any_size)
+    for name, network, free_axes in networks:
+        export(nn.Sequential(network, nn.Sigmoid()), models / name, inputs, "scores", 64, free_axes)
     if not (models / "segmentation.json").exists():
         shutil.copy(SHIPPED / "segmentation.json", models)
 

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from plumewatch_training.segmentation.networks import CELL_PX, SqueezeNet, UNet
+from plumewatch.quadtree.networks import CELL_PX
+from plumewatch_training.segmentation.networks import SqueezeNet, UNet
 
 _PLANE = (2, 3)
 

@@ -11,8 +11,6 @@ from torch.nn import functional as F
 from plumewatch.quadtree.networks import KINDS
 
 ENCODER = "convnext_atto.d2_in1k"
-CELL_PX = 16
-"""The classifier gives one score for each square of this size."""
 
 
 class UNet(nn.Module):
