@@ -1,6 +1,7 @@
 """Plumewatch's own processes, started as a user would start them."""
 
 import json
+import ssl
 import sys
 import urllib.error
 import urllib.request
@@ -24,7 +25,8 @@ _DEFAULTS = {
 
 
 class Plumewatch(Process):
-    def __init__(self, folder, *arguments, env=None):
+    def __init__(self, folder, *arguments, env=None, key=""):
+        """Requests carry `key`. They use TLS if `env` names a certificate, and trust that one."""
         self.http_port, self.grpc_port = free_port(), free_port()
         ports = ["--http-port", self.http_port, "--grpc-port", self.grpc_port]
         log = folder / f"plumewatch-{self.http_port}.log"
@@ -33,14 +35,17 @@ class Plumewatch(Process):
             env.setdefault("PLUMEWATCH_DATA_DIR", str(folder / f"data-{self.http_port}"))
         super().__init__([PLUMEWATCH, *arguments, *ports], log, self.is_ready, env)
         self.address = f"127.0.0.1:{self.grpc_port}"
-        self.client = Client(self.address, timeout_s=120)
+        self.key, self.ca_file = key, env.get("PLUMEWATCH_TLS_CERT_FILE")
+        self.url = f"{'https' if self.ca_file else 'http'}://127.0.0.1:{self.http_port}"
+        self.tls = ssl.create_default_context(cafile=self.ca_file) if self.ca_file else None
+        self.client = Client(self.address, timeout_s=180, key=key, ca_file=self.ca_file)
 
     def http(self, path, body=None, headers=None, method=None):
         """The status and the body."""
-        url = f"http://127.0.0.1:{self.http_port}{path}"
-        request = urllib.request.Request(url, body, headers or {}, method=method)
+        headers = ({"Authorization": f"Bearer {self.key}"} if self.key else {}) | (headers or {})
+        request = urllib.request.Request(self.url + path, body, headers, method=method)
         try:
-            with urllib.request.urlopen(request, timeout=180) as reply:
+            with urllib.request.urlopen(request, timeout=180, context=self.tls) as reply:
                 return reply.status, reply.read()
         except urllib.error.HTTPError as refusal:
             return refusal.code, refusal.read()

@@ -26,6 +26,13 @@ def _run(*command, **options):
     assert result.returncode == 0, result.stderr
 
 
+def certificate(folder):
+    """One for loopback that is its own authority, and its key."""
+    command = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=test"
+    _run("openssl", *command.split(), "-addext", "subjectAltName=IP:127.0.0.1", cwd=folder)
+    return folder / "ca.pem", folder / "key.pem"
+
+
 class _Broker(Process):
     def __init__(self, command, log, keeper_port, port):
         super().__init__(command, log, lambda: self._is_registered() and listening(port))
@@ -53,8 +60,7 @@ def kafka(folder):
     java += ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Djava.net.preferIPv4Stack=true"]
     java += ["-Dzookeeper.jmx.log4j.disable=true", "-Dzookeeper.admin.enableServer=false"]
     keeper_port, port, secure_port = free_port(), free_port(), free_port()
-    certificate = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=test"
-    _run("openssl", *certificate.split(), "-addext", "subjectAltName=IP:127.0.0.1", cwd=folder)
+    certificate(folder)
     keystore = "pkcs12 -export -in ca.pem -inkey key.pem -out keys.p12 -passout pass:keystore"
     _run("openssl", *keystore.split(), cwd=folder)
     (folder / "keeper.cfg").write_text(f"""

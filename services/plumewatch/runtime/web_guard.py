@@ -41,6 +41,10 @@ _HEADERS = {
 }
 
 
+class _Revoked(Exception):
+    """A stream ends with its caller's credential."""
+
+
 class WebGuard:
     def __init__(
         self, app: ASGIApp, routes: Sequence[RouteContext], gate: Gate, uploads: Uploads
@@ -69,7 +73,8 @@ class WebGuard:
                 await _refuse(request, _refusal(request, permission, error), send)
                 return
             held.callback(CALLER.reset, CALLER.set(caller))
-            await self._app(scope, receive, self._sender(request, caller, permission, send))
+            with suppress(_Revoked):
+                await self._app(scope, receive, self._sender(request, permission, send))
 
     def _route(self, scope: Scope) -> Scope:
         """Empty if there is none, in which case the app answers 404 or 405."""
@@ -112,22 +117,19 @@ class WebGuard:
 
         return receive
 
-    def _sender(
-        self, request: Request, caller: Caller, permission: Permission | None, send: Send
-    ) -> Send:
+    def _sender(self, request: Request, permission: Permission | None, send: Send) -> Send:
         async def send_guarded(message: Message) -> None:
-            is_private = permission is not Permission.PUBLIC
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
-                cookie = request.cookies.get(COOKIE, "") if is_private else ""
-                if renewed := self._gate.renewed(cookie):
+                renewed = self._gate.renewed(request.cookies.get(COOKIE, ""))
+                if renewed and permission is not Permission.PUBLIC:
                     carrier = with_cookie(Response(), request, renewed)
                     headers.append("set-cookie", carrier.headers["set-cookie"])
-            elif is_private and message.get("more_body"):
-                # A stream ends with its caller's credential.
-                self._gate.identify(caller.token).require(permission)
+            elif message.get("more_body") and not self._caller(request, permission).may(permission):
+                await send({"type": "http.response.body"})
+                raise _Revoked
             await send(message)
 
         return send_guarded
