@@ -10,7 +10,6 @@ from plumewatch.inference.contract import Inference
 from plumewatch.ingest.screener import Screener
 from plumewatch.media.frames import Frame
 from plumewatch.tube_builder.judge import Judge
-from plumewatch.tube_builder.verifier import STUDENT
 from plumewatch.v1.events_pb2 import KeyframeEvent, VerdictEvent
 
 # Confirmation looks back over a few verdicts, and its evidence needs their media.
@@ -39,10 +38,10 @@ class MemoryStore:
 
 
 class Pipeline:
-    def __init__(self, inference: Inference, bundle: Bundle, lstm: str = STUDENT) -> None:
+    def __init__(self, inference: Inference, bundle: Bundle) -> None:
         self.store = MemoryStore()
         self._screener = Screener("source", self.store)
-        self._judge = Judge(inference, self.store, bundle, lstm)
+        self._judge = Judge(inference, self.store, bundle)
         self._recent: list[KeyframeEvent] = []
 
     def verdicts(

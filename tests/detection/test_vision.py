@@ -94,7 +94,12 @@ def test_a_fitted_background_differs_only_by_the_smoke():
 def test_the_detector_gets_a_size_that_it_takes(width, height):
     size = detector_size((width, height))
     assert all(side % 32 == 0 and side >= 64 for side in size)
-    assert size[0] * size[1] < 1024 * 768 * 1.25
+    assert size[0] * size[1] < 1920 * 1080 * 1.25
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080), (3072, 2048), (3840, 2160)])
+def test_a_plume_of_30_px_is_not_lost_to_downsizing(size):
+    assert 30 * detector_size(size)[0] / size[0] > 10.5
 
 
 def test_downsizing_keeps_every_pixel():

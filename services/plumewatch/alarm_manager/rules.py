@@ -1,13 +1,14 @@
 """The thresholds at which verdicts become alarms. They are chosen with the weights."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 
 Sensitivity = Literal["low", "normal", "high"]
+_FOLLOW = 0.7  # of the alarm threshold
 _SUREST = 0.999
 
 
@@ -31,9 +32,13 @@ class Rule:
     @classmethod
     def of(cls, bundle: Bundle, name: Sensitivity | Literal["no_verifier"] = "normal") -> "Rule":
         try:
-            return cls(**bundle.thresholds("detection")[name])
+            return cls(**bundle.thresholds(bundle.detection_job)[name])
         except (KeyError, TypeError):
             raise InputError(f"{bundle.path}: its thresholds have no complete {name!r}") from None
+
+    def at(self, level: float) -> "Rule":
+        """The same rule with another alarm threshold."""
+        return replace(self, alarm=round(level, 2), follow=round(level * _FOLLOW, 2))
 
     def confidence(self, score: float) -> float:
         """What people are shown: the share of candidates with this score that were wildfire."""

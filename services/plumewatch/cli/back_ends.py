@@ -15,7 +15,6 @@ from plumewatch.runtime.local_bus import LocalBus
 from plumewatch.runtime.settings import Settings
 from plumewatch.runtime.store import WORKING, ListableStore, open_store
 from plumewatch.tube_builder.detector import MODEL as DETECTOR
-from plumewatch.tube_builder.verifier import ENCODER, STUDENT
 
 if TYPE_CHECKING:
     from plumewatch.alarm_manager.database import Database
@@ -36,7 +35,9 @@ class BackEnds:
 
             bus = KafkaBus(KafkaCluster(self.settings))
         else:
-            bus = LocalBus(self.store)
+            bus = LocalBus(
+                __import__("pathlib").Path(self.settings.media_url).parent / "events.sqlite"
+            )
         self.probes["events"] = bus.check
         self._closing.callback(bus.close)
         return bus
@@ -65,7 +66,8 @@ class BackEnds:
         from plumewatch.inference.embedded import OnnxInference
 
         embedded = OnnxInference(self.bundle, settings.threads)
-        embedded.load(DETECTOR, ENCODER, STUDENT, CLASSIFIER, SEGMENTER)
+        pair = self.bundle.encoder_model, self.bundle.verifier_model
+        embedded.load(DETECTOR, *pair, CLASSIFIER, SEGMENTER)
         return embedded
 
     @cached_property

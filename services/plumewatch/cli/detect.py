@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from plumewatch.cli.options import Models
+from plumewatch.alarm_manager.rules import Rule, Sensitivity
+from plumewatch.cli.options import Encoder, Models, Verifier
 from plumewatch.errors import InputError
 from plumewatch.inference.bundle import SHIPPED, Bundle
 
@@ -35,7 +36,12 @@ def detect(
             metavar="DIR", file_okay=False, help="Save each alarm's frame and looping crop here."
         ),
     ] = None,
+    sensitivity: Annotated[
+        Sensitivity, typer.Option(help="Higher gives earlier alarms, and more false ones.")
+    ] = "normal",
     models: Models = SHIPPED,
+    encoder: Encoder = "compact",
+    verifier: Verifier = "student",
 ) -> None:
     """Raise one alarm for each fire that a camera sees."""
     if interval is not None and not 0 < interval < float("inf"):
@@ -47,5 +53,6 @@ def detect(
             raise InputError(f"{out}: {error.strerror}") from None
     from plumewatch.cli.detect_run import DetectRun
 
-    if not DetectRun(Bundle(models), interval, as_json, out).run(sources):
+    bundle = Bundle(models, encoder, verifier)
+    if not DetectRun(bundle, Rule.of(bundle, sensitivity), interval, as_json, out).run(sources):
         raise typer.Exit(1)

@@ -23,19 +23,19 @@ from plumewatch.media.urls import parse_url
 from plumewatch.pipeline import Pipeline, alarms
 from plumewatch.runtime.store import MediaStore
 from plumewatch.tube_builder.detector import MODEL as DETECTOR
-from plumewatch.tube_builder.verifier import ENCODER, STUDENT
 from plumewatch.v1.events_pb2 import VerdictEvent
 from plumewatch.vision.boxes import whole_pixels
 
 
 class DetectRun:
     def __init__(
-        self, bundle: Bundle, interval_s: float | None, as_json: bool, out: Path | None
+        self, bundle: Bundle, rule: Rule, interval_s: float | None, as_json: bool, out: Path | None
     ) -> None:
         self._bundle = bundle
-        self._rule = Rule.of(bundle)
+        self._rule = rule
         self._inference = OnnxInference(bundle)
-        self._inference.load(DETECTOR, ENCODER, STUDENT)
+        bundle.check_pair()
+        self._inference.load(DETECTOR, bundle.encoder_model, bundle.verifier_model)
         self._interval_s = interval_s
         self._as_json = as_json
         self._out = out
@@ -120,10 +120,11 @@ class DetectRun:
 
     def _announce(self, source: Source, fire: Fire) -> None:
         seen = fire.first
+        confidence = self._rule.confidence(seen.score)
         frame, box = seen.verdict.keyframe.frame, list(whole_pixels(seen.box_xyxy))
         if self._as_json:
             line = {"source": source.name, "frame": frame, "time_s": round(seen.time_s, 3)}
-            line |= {"kind": seen.kind, "box": box, "score": round(seen.score, 2)}
+            line |= {"kind": seen.kind, "box": box, "score": round(confidence, 2)}
             with self._speaking:
                 print(json.dumps(line), flush=True)
         when = (
@@ -131,7 +132,7 @@ class DetectRun:
         )
         self._say(
             f"{source.name}: ALARM {seen.kind} at {when} (frame {frame}), "
-            f"box {box}, score {seen.score:.2f}"
+            f"box {box}, score {confidence:.2f}"
         )
 
     def _save(self, source: Source, fire: Fire, store: MediaStore) -> None:

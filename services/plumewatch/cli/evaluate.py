@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from plumewatch.cli.options import Models
+from plumewatch.cli.options import Encoder, Models, Verifier
 from plumewatch.inference.bundle import SHIPPED, Bundle
 
 
@@ -23,6 +23,8 @@ def evaluate(
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
     models: Models = SHIPPED,
+    encoder: Encoder = "compact",
+    verifier: Verifier = "student",
 ) -> None:
     """Score the models on a split of labelled footage."""
     import rich
@@ -32,7 +34,7 @@ def evaluate(
     from plumewatch.evaluation.segmentation import evaluate_segmentation, segmentation_tables
     from plumewatch.inference.embedded import OnnxInference
 
-    bundle = Bundle(models)
+    bundle = Bundle(models, encoder, verifier)
     inference = OnnxInference(bundle)
     result: dict[str, Any] = {"split": split, "model_version": bundle.version}
     tables = []

@@ -5,14 +5,18 @@ Each command imports its heavy libraries when it runs, so that none pays for ano
 
 import typer
 
+from plumewatch.cli.access import access_app
 from plumewatch.cli.check import check
 from plumewatch.cli.dead_letters import dead_letters
 from plumewatch.cli.detect import detect
+from plumewatch.cli.drill import drill
 from plumewatch.cli.evaluate import evaluate
 from plumewatch.cli.options import complain
 from plumewatch.cli.segment import segment
 from plumewatch.cli.serve import serve, up
 from plumewatch.cli.simulate import simulate
+from plumewatch.cli.simulated_site import simulate_cameras
+from plumewatch.cli.stage_models import stage_models
 from plumewatch.cli.train import train
 from plumewatch.errors import InputError
 
@@ -30,6 +34,10 @@ app.command()(up)
 app.command()(serve)
 app.command()(check)
 app.command()(dead_letters)
+app.add_typer(access_app, name="access")
+app.command()(stage_models)
+app.command()(simulate_cameras)
+app.command()(drill)
 app.command()(evaluate)
 app.command()(simulate)
 app.command(

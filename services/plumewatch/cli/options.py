@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from plumewatch.inference.bundle import EncoderName, VerifierName
+
 Models = Annotated[
     Path,
     typer.Option(
@@ -14,6 +16,13 @@ Models = Annotated[
         show_default="the shipped models",
         help="A model repository.",
     ),
+]
+Encoder = Annotated[
+    EncoderName,
+    typer.Option(envvar="PLUMEWATCH_ENCODER", help="The tube encoder. Build resnet50 first."),
+]
+Verifier = Annotated[
+    VerifierName, typer.Option(envvar="PLUMEWATCH_VERIFIER", help="Which of its LSTMs to use.")
 ]
 
 

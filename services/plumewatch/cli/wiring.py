@@ -1,8 +1,9 @@
 """Connects each service to its back ends, and runs it."""
 
 import signal
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from dataclasses import replace
 from threading import Event
 
 from plumewatch.alarm_manager.rules import Rule
@@ -14,14 +15,17 @@ from plumewatch.runtime import process
 from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.logs import set_up_logs
 from plumewatch.runtime.messages import KINDS, box_message, duration
+from plumewatch.runtime.metrics import gauge
 from plumewatch.runtime.service import Service
 from plumewatch.runtime.settings import Settings
 from plumewatch.runtime.site import Site
 from plumewatch.v1.events_pb2 import VerdictEvent
 from plumewatch.v1.tubes_pb2 import ConfirmedFire
 
+_RUNNING = gauge("running", "1 for each service in this process.", "component", "bundle")
 
-def run_services(names: Iterable[str], site: Site, settings: Settings, bundle: Bundle) -> None:
+
+def run_services(names: Collection[str], site: Site, settings: Settings, bundle: Bundle) -> None:
     """Until SIGTERM or Ctrl-C. A second one ends the process at once."""
     stopping = Event()
 
@@ -32,6 +36,10 @@ def run_services(names: Iterable[str], site: Site, settings: Settings, bundle: B
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
     set_up_logs(settings.log_level)
+    bundle = replace(bundle, encoder=settings.encoder, verifier=settings.verifier)
+    bundle.check_pair()
+    for name in names:
+        _RUNNING.labels(name, bundle.version).set(1)
     with ExitStack() as closing:
         back_ends = BackEnds(settings, bundle, closing)
         try:
@@ -60,7 +68,7 @@ def _tube_builder(back: BackEnds, *_: object) -> Service:
                 time=duration(seen.time_s),
                 box=box_message(seen.box_xyxy),
                 kind=KINDS[seen.kind],
-                score=seen.score,
+                score=rule.confidence(seen.score),
             )
             for seen in (fire.first for fire in alarms(verdicts, rule))
         ]

@@ -7,7 +7,8 @@ from rich.text import Text
 
 _ALARM_ROWS = {
     "fires found": "{fires_found} of {fires}",
-    "median delay": "{delay}",
+    "median delay": "{median_delay_s}",
+    "from the first drawn box": "{median_delay_from_first_box_s}",
     "false alarms": "{false_alarms} in {smoke_free_hours} h",
     "duplicates": "{duplicates}",
     "fire clips alarmed": "{fire_clips_alarmed} of {fire_clips}",
@@ -18,13 +19,14 @@ _ALARM_ROWS = {
 
 def detection_tables(result: dict[str, Any]) -> list[Table]:
     each = Table("sequence", "delay", "false", "duplicate", title="Sequences")
-    for row in result["alarms"]["shipped"]["sequences"]:
+    for row in result["alarms"]["normal"]["sequences"]:
         delay = _minutes(row["delay_s"]) if row["label"] == "smoke" else "no fire"
         each.add_row(Text(row["name"]), delay, str(row["false_alarms"]), str(row["duplicates"]))
 
-    alarms = Table("", "shipped", "boxes in a row, no verifier", title="Alarms")
+    alarms = Table("", *(name.replace("_", " ") for name in result["alarms"]), title="Alarms")
     rules = [
-        rule | {"delay": _minutes(rule["median_delay_s"])} for rule in result["alarms"].values()
+        rule | {key: _minutes(rule[key]) for key in rule if key.startswith("median_delay")}
+        for rule in result["alarms"].values()
     ]
     for measure, template in _ALARM_ROWS.items():
         alarms.add_row(measure, *(template.format(**rule) for rule in rules))

@@ -12,13 +12,12 @@ from plumewatch.media.pictures import decode_picture
 from plumewatch.media.sources import open_source
 from plumewatch.pipeline import Pipeline
 from plumewatch.simulator.recording import write_video
-from plumewatch.tube_builder.verifier import STUDENT
 from plumewatch.v1.events_pb2 import VerdictEvent
 from plumewatch.vision.arrays import Image
 
 
 def replay(
-    row: Row, inference: Inference, bundle: Bundle, lstm: str = STUDENT, as_video: bool = False
+    row: Row, inference: Inference, bundle: Bundle, as_video: bool = False
 ) -> list[VerdictEvent]:
     """With `as_video`, a sequence is first encoded as H.264, each still held for its interval."""
     interval_s = row.interval_s if isinstance(row, Sequence) else None
@@ -29,7 +28,7 @@ def replay(
                 path = Path(scratch, "sequence.mp4")
                 write_video(_each_second(row), path, interval_s=1)
             with open_source(str(path), interval_s, refuse) as source:
-                return list(Pipeline(inference, bundle, lstm).verdicts(source, refuse))
+                return list(Pipeline(inference, bundle).verdicts(source, refuse))
     except InputError as error:
         raise InputError(f"{row.path}: {error}") from None
 

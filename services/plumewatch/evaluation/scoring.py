@@ -10,7 +10,7 @@ from shapely import union_all
 from plumewatch.alarm_manager.confirmation import Sighting
 from plumewatch.evaluation.manifests import Clip, Sequence
 from plumewatch.runtime.messages import box_tuple
-from plumewatch.v1.events_pb2 import VerdictEvent
+from plumewatch.v1.events_pb2 import Candidate, VerdictEvent
 from plumewatch.vision.arrays import Box
 from plumewatch.vision.boxes import area, intersection, overlap
 
@@ -37,14 +37,27 @@ def smoke_free_s(row: Sequence, verdicts: list[VerdictEvent]) -> float:
     return (verdicts[-1].keyframe.picture.time_s // row.interval_s + 1) * row.interval_s
 
 
-def tube_answers(row: Sequence | Clip, verdicts: list[VerdictEvent]) -> Iterator[tuple[bool, bool]]:
-    """The truth and the verifier's answer, for each candidate whose truth is known."""
+def unboxed_s(row: Sequence) -> float:
+    """From ignition to the first box that a person drew."""
+    first = min((frame for frame, boxes in row.boxes.items() if boxes), default=None)
+    return 0 if first is None else first * row.interval_s - _onset_s(row)
+
+
+def labelled_candidates(
+    row: Sequence | Clip, verdicts: list[VerdictEvent]
+) -> Iterator[tuple[bool, Candidate]]:
+    """Each candidate whose truth is known, after whether it is wildfire."""
     for verdict in verdicts:
         for candidate in verdict.candidates:
-            box = box_tuple(candidate.box)
-            truth = _truth(row, verdict.keyframe.picture.time_s, box)
+            truth = _truth(row, verdict.keyframe.picture.time_s, box_tuple(candidate.box))
             if truth is not None:
-                yield truth, candidate.verifier_score >= 0.5
+                yield truth, candidate
+
+
+def tube_answers(row: Sequence | Clip, verdicts: list[VerdictEvent]) -> Iterator[tuple[bool, bool]]:
+    """The truth and the verifier's answer, for each candidate whose truth is known."""
+    for truth, candidate in labelled_candidates(row, verdicts):
+        yield truth, candidate.verifier_score >= 0.5
 
 
 def _truth(row: Sequence | Clip, time_s: float, box: Box) -> bool | None:

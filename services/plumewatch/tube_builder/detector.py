@@ -11,7 +11,11 @@ from plumewatch.vision.boxes import area, intersection, longer_side, overlap, sc
 from plumewatch.vision.resizing import resize, size_of
 
 MODEL = "detector"
-_FINE_PIXELS = 1024 * 768
+# Half of 1080p, which a JPEG decodes to at little cost.
+_FINE_PIXELS = 960 * 540
+# A larger frame gets more, so that a plume of 30 px keeps the 11 px that the network knows.
+_LEAST_SCALE = 0.36
+_MOST_PIXELS = 1920 * 1080
 _COARSE_PIXELS = 288 * 224
 _STRIDE = 32
 # The network knows plumes up to about this size. Larger ones are left to the coarse pass.
@@ -26,7 +30,12 @@ class Detection:
     score: float
 
 
-def detector_size(size_wh: tuple[int, int], pixels: int = _FINE_PIXELS) -> tuple[int, int]:
+def detector_size(size_wh: tuple[int, int]) -> tuple[int, int]:
+    pixels = size_wh[0] * size_wh[1] * _LEAST_SCALE**2
+    return _fitted(size_wh, min(max(pixels, _FINE_PIXELS), _MOST_PIXELS))
+
+
+def _fitted(size_wh: tuple[int, int], pixels: float) -> tuple[int, int]:
     """The nearest size that the network takes, within `pixels`."""
     scale = min(1.0, math.sqrt(pixels / (size_wh[0] * size_wh[1])))
     width, height = (max(2, round(side * scale / _STRIDE)) * _STRIDE for side in size_wh)
@@ -37,7 +46,7 @@ def find_candidates(
     inference: Inference, image: Image, background: Image | None, threshold: float
 ) -> list[Detection]:
     """Best first, one for each plume. Both pictures are at the detector's size."""
-    coarse_size = detector_size(size_of(image), _COARSE_PIXELS)
+    coarse_size = _fitted(size_of(image), _COARSE_PIXELS)
     found = _detect(inference, image, background, size_of(image), threshold)
     if coarse_size != size_of(image):
         found = [each for each in found if longer_side(each.box_xyxy) <= _LARGEST_FINE_SIDE]

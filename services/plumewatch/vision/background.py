@@ -9,6 +9,9 @@ from plumewatch.vision.arrays import Image
 from plumewatch.vision.registration import find_shift, match_exposure, translate
 from plumewatch.vision.resizing import resize_to_width
 
+Shift = tuple[float, float]
+"""Right and down, in pixels."""
+
 _AGES_S = (540, 420, 300)
 _REFRESH_S = 180
 LEAST_BACKGROUND_AGE_S = 25
@@ -47,15 +50,21 @@ def fit_background(background: Image, image: Image) -> Image:
 
 def aligned(earlier: Sequence[Image], image: Image) -> list[Image]:
     """The earlier pictures, each shifted to undo the mast's sway since."""
+    shifts = zip(earlier, sway(earlier, image), strict=True)
+    return [translate(picture, *shift) if shift else picture for picture, shift in shifts]
+
+
+def sway(earlier: Sequence[Image], image: Image) -> list[Shift | None]:
+    """For each earlier picture, how far the scene has moved since, if it has."""
     target, scale = _small_grey(image), image.shape[1] / _SHIFT_WIDTH
 
-    def moved(picture: Image) -> Image:
+    def since(picture: Image) -> Shift | None:
         shift = None if picture is image else find_shift(_small_grey(picture), target)
         if not shift or max(map(abs, shift)) < _LEAST_SHIFT:
-            return picture
-        return translate(picture, shift[0] * scale, shift[1] * scale)
+            return None
+        return shift[0] * scale, shift[1] * scale
 
-    return [moved(picture) for picture in earlier]
+    return [since(picture) for picture in earlier]
 
 
 def _small_grey(image: Image) -> Image:
