@@ -10,8 +10,8 @@ from plumewatch_training.detection.network import Yolo
 from plumewatch_training.footage import FIRE, SMOKE, Truth
 from plumewatch_training.loop import Run, fit
 from plumewatch_training.verification import networks
+from plumewatch_training.verification.distillation import distillation_loss, export_lstm
 from plumewatch_training.verification.encoder_command import export_encoder
-from plumewatch_training.verification.lstm_command import distillation_loss, export_lstm
 
 ANCHORS = np.geomspace(10, 150, 9, dtype=np.float32)[:, None].repeat(2, axis=1)
 
@@ -62,13 +62,14 @@ def test_the_exported_encoder_matches_pytorch(tmp_path):
     assert np.abs(got - expected).mean() < 0.03 * expected.std()
 
 
+@pytest.mark.parametrize("cell", ["lstm", "gru", "bilstm"])
 @pytest.mark.parametrize("build", [networks.teacher, networks.student])
-def test_an_exported_lstm_matches_pytorch(build, tmp_path):
+def test_an_exported_verifier_matches_pytorch(build, cell, tmp_path):
     def export(model, models):
-        export_lstm(model, models / "lstm")
+        export_lstm(model, models / "lstm", features="")
 
     got, expected = both_outputs(
-        build(), export, tmp_path, "lstm", features=torch.randn(3, 30, 1024)
+        build(cell), export, tmp_path, "lstm", features=torch.randn(3, 30, 1024)
     )
     assert np.abs(got - expected).max() < 0.05 * np.ptp(expected[:, 1])
 

@@ -22,11 +22,13 @@ def export(
     output: str,
     max_batch_size: int,
     free_axes: Mapping[str, Mapping[int, str]] | None = None,
+    features: str | None = None,
 ) -> None:
     """Write `folder`/1/model.onnx and `folder`/config.pbtxt.
 
     `inputs` are examples, in the order that the model takes them. The first axis is the batch;
-    `free_axes` names any others, of inputs or of the output, that may vary.
+    `free_axes` names any others, of inputs or of the output, that may vary. `features` pairs an
+    encoder with its verifiers; an empty one stands for the digest of these weights.
     """
     model.eval()
     with torch.no_grad():
@@ -62,7 +64,10 @@ def export(
         zeros = f"{_layout(tensor, {})} zero_data: true"
         lines.append(f'  inputs {{ key: "{name}" value {{ {zeros} }} }}')
     digest = hashlib.sha256(weights).hexdigest()
-    lines += ["}", f'parameters {{ key: "sha256" value {{ string_value: "{digest}" }} }}']
+    lines.append("}")
+    named = {"sha256": digest} | ({} if features is None else {"features": features or digest})
+    for key, value in named.items():
+        lines.append(f'parameters {{ key: "{key}" value {{ string_value: "{value}" }} }}')
 
     (folder / "1").mkdir(parents=True, exist_ok=True)
     (folder / "1/model.onnx").write_bytes(weights)

@@ -49,7 +49,7 @@ class Footage:
         return chimney or self.row.source in _INDUSTRIAL_SOURCES
 
 
-def load_footage(data: Path, split: Split) -> list[Footage]:
+def read_rows(data: Path, split: Split) -> list[Sequence | Clip | Still]:
     rows: list[Sequence | Clip | Still] = [
         *manifests.read_sequences(data, split),
         *manifests.read_clips(data, split),
@@ -57,7 +57,11 @@ def load_footage(data: Path, split: Split) -> list[Footage]:
     ]
     if not rows:
         raise InputError(f"{data}: the manifests have no row in the {split} split")
-    return [_load(row) for row in tqdm(rows, f"loading {split}", mininterval=5)]
+    return rows
+
+
+def load_footage(data: Path, split: Split) -> list[Footage]:
+    return [_load(row) for row in tqdm(read_rows(data, split), f"loading {split}", mininterval=5)]
 
 
 def _load(row: Sequence | Clip | Still) -> Footage:

@@ -1,13 +1,17 @@
 """YOLOv3: three scales, with three anchors each."""
 
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from plumewatch_training.backbones import (
+    DARKNET_CHANNELS,
     MOBILE_CHANNELS,
     amplified,
     as_planes,
+    darknet_backbone,
     mobile_backbone,
     normalised,
 )
@@ -15,8 +19,8 @@ from plumewatch_training.backbones import (
 STRIDES = (8, 16, 32)
 ANCHORS_A_SCALE = 3
 _VALUES = 7  # x, y, width, height, objectness, smoke, fire
-_WIDTHS = (48, 96, 128)
 _KEPT = 60
+Backbone = Literal["mobile", "darknet53"]
 
 
 def _conv(inputs: int, outputs: int, kernel: int) -> nn.Sequential:
@@ -24,19 +28,38 @@ def _conv(inputs: int, outputs: int, kernel: int) -> nn.Sequential:
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+def _light_neck(inputs: int, width: int) -> nn.Sequential:
+    return nn.Sequential(_conv(inputs, width, 1), _conv(width, width, 3))
+
+
+def _full_neck(inputs: int, width: int) -> nn.Sequential:
+    """The five layers that the original has at each scale."""
+    pairs = ([_conv(width, 2 * width, 3), _conv(2 * width, width, 1)] for _ in range(2))
+    return nn.Sequential(_conv(inputs, width, 1), *(layer for pair in pairs for layer in pair))
+
+
+def _full_head(width: int) -> nn.Sequential:
+    return nn.Sequential(_conv(width, 2 * width, 3), _head(2 * width))
+
+
 class Yolo(nn.Module):
     anchors_wh: Tensor
 
-    def __init__(self, anchors_wh: Tensor, pretrained: bool = False) -> None:
+    def __init__(
+        self, anchors_wh: Tensor, pretrained: bool = False, backbone: Backbone = "mobile"
+    ) -> None:
         super().__init__()
         self.register_buffer("anchors_wh", anchors_wh.reshape(len(STRIDES), ANCHORS_A_SCALE, 2))
-        self.backbone = mobile_backbone(extra_channels=4, pretrained=pretrained)
-        coarser = (*_WIDTHS[1:], 0)
+        is_light = backbone == "mobile"
+        build, neck = (mobile_backbone, _light_neck) if is_light else (darknet_backbone, _full_neck)
+        channels = MOBILE_CHANNELS if is_light else DARKNET_CHANNELS
+        widths = (48, 96, 128) if is_light else (128, 256, 512)
+        self.backbone = build(extra_channels=4, pretrained=pretrained)
         self.necks = nn.ModuleList(
-            nn.Sequential(_conv(channels + above, width, 1), _conv(width, width, 3))
-            for channels, above, width in zip(MOBILE_CHANNELS, coarser, _WIDTHS, strict=True)
+            neck(inputs + above, width)
+            for inputs, above, width in zip(channels, (*widths[1:], 0), widths, strict=True)
         )
-        self.heads = nn.ModuleList(_head(width) for width in _WIDTHS)
+        self.heads = nn.ModuleList(_head(w) if is_light else _full_head(w) for w in widths)
 
     def predict(self, image: Tensor, background: Tensor, has_background: Tensor) -> Tensor:
         """For every cell and anchor: centre x and y, width, height, smoke score, fire score."""

@@ -12,23 +12,22 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from plumewatch.evaluation.counts import Counts
+from plumewatch.evaluation.manifests import Split
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference
 from plumewatch.tube_builder.detector import MODEL as DETECTOR
-from plumewatch.tube_builder.verifier import ENCODER
 from plumewatch.vision.arrays import Array
 from plumewatch.vision.resizing import resize
-from plumewatch.vision.tubes import CROP_SIZE, REFERENCE_LAG, encoder_inputs
+from plumewatch.vision.tubes import CROP_SIZE, encoder_inputs
 from plumewatch_training import options
 from plumewatch_training.cards import write_card
 from plumewatch_training.detection.network import Yolo
 from plumewatch_training.export import export
-from plumewatch_training.footage import Footage, load_footage
+from plumewatch_training.footage import read_rows
 from plumewatch_training.loop import Run, fit, load_trained, run_folder
-from plumewatch_training.takes.studio import Studio
 from plumewatch_training.takes.take import log_uniform
 from plumewatch_training.verification import mining
+from plumewatch_training.verification.figures import figures
 from plumewatch_training.verification.networks import Encoder
 
 _BATCH = 64
@@ -42,7 +41,7 @@ def encoder(
     models: options.Models = options.MODELS,
     runs: options.Runs = options.RUNS,
     steps: options.Steps = 3000,
-    crops: Annotated[int, typer.Option(min=40, help="How many candidates to learn from.")] = 40000,
+    crops: options.Crops = 40000,
     seed: options.Seed = 0,
     device: options.Device = "cpu",
     pretrained: options.Pretrained = True,
@@ -54,11 +53,8 @@ def encoder(
     """Fine-tune the tube encoder on the detector's candidates. Train the LSTMs again after it."""
     mined = run_folder(runs, data, Bundle(models).weights(DETECTOR))
     runs = run_folder(mined, data, steps, crops, seed, pretrained, start_from)
-    footage = load_footage(data, "train")
     inference = OnnxInference(Bundle(models))
-    pairs, labels = _mine_pairs(footage, inference, mined / "crops", crops, seed)
-    rows = [item.row for item in footage]
-    del footage
+    pairs, labels = _mine_pairs(data, "train", inference, mined / "crops", crops, seed)
     torch.manual_seed(seed)
     model = Encoder(pretrained)
     if start_from:
@@ -74,20 +70,27 @@ def encoder(
         logits = model.classifier(model(crop, reference))
         return functional.cross_entropy(logits, label, label_smoothing=0.05)
 
-    fit(model, batch, loss_of, Run(runs / f"{ENCODER}.pt", steps, 6e-4, seed=seed, device=device))
+    fit(model, batch, loss_of, Run(runs / f"encoder.pt", steps, 6e-4, seed=seed, device=device))
     export_encoder(model, models)
-    held_out = _mine_pairs(
-        load_footage(data, "val"), inference, mined / "val-crops", crops // 20, seed
-    )
+    held_out = _mine_pairs(data, "val", inference, mined / "val-crops", crops // 20, seed)
     command = f"plumewatch train encoder DATA --steps {steps} --crops {crops} --seed {seed}"
     command += " --start-from runs/RUN/detector.pt" if start_from else ""
-    write_card(models / ENCODER, _SUMMARY, command, _figures(model, *held_out), data, rows)
+    write_card(
+        models / Bundle().encoder_model,
+        _SUMMARY,
+        command,
+        _figures(model, *held_out),
+        data,
+        read_rows(data, "train"),
+    )
 
 
 def export_encoder(model: Encoder, models: Path) -> None:
     example = encoder_inputs(np.zeros((2, CROP_SIZE, CROP_SIZE, 3), np.uint8))
     inputs = {name: torch.from_numpy(array) for name, array in example.items()}
-    export(model, models / ENCODER, inputs, "features", max_batch_size=128)
+    export(
+        model, models / Bundle().encoder_model, inputs, "features", max_batch_size=128, features=""
+    )
 
 
 def _take_backbone(model: Encoder, checkpoint: Path) -> None:
@@ -102,15 +105,12 @@ def _take_backbone(model: Encoder, checkpoint: Path) -> None:
 
 
 def _mine_pairs(
-    footage: list[Footage], inference: OnnxInference, folder: Path, count: int, seed: int
+    data: Path, split: Split, inference: OnnxInference, folder: Path, count: int, seed: int
 ) -> tuple[Array, Array]:
-    studio = Studio(footage, mining.SHARES)
-
-    def length_of(random: Generator) -> int:
-        return int(random.choice([1, 2, 4, REFERENCE_LAG + 1], p=[0.15, 0.1, 0.1, 0.65]))
+    studio = mining.lazy_studio(data, split)
 
     def pairs(random: Generator) -> Iterator[tuple[Array, int]]:
-        for tube, label in mining.labelled_tubes(studio, inference, random, length_of):
+        for tube, label in mining.labelled_tubes(studio(), inference, random, mining.short_length):
             if label != mining.UNLABELLED:
                 yield np.stack([crops[-1] for crops in encoder_inputs(tube).values()]), label
 
@@ -132,8 +132,4 @@ def _figures(model: Encoder, pairs: Array, labels: Array) -> dict[str, str]:
     with torch.no_grad():
         batches = torch.from_numpy(pairs).split(_BATCH)
         logits = torch.cat([model.classifier(model(each[:, 0], each[:, 1])) for each in batches])
-    counts = Counts.of(zip(labels == mining.WILDFIRE, logits.argmax(dim=1).tolist(), strict=True))
-    return {
-        f"{name}, on {len(labels)} augmented crops": f"{value:.3f}"
-        for name, value in counts.rates().items()
-    }
+    return figures(logits, labels, "crops")

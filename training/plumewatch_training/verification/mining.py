@@ -1,6 +1,7 @@
 """Tubes at the detector's real candidates, labelled from the footage's own labels."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -9,15 +10,15 @@ from numpy.random import Generator
 from tqdm import trange
 
 from plumewatch.errors import InputError
-from plumewatch.evaluation.manifests import Clip
+from plumewatch.evaluation.manifests import Clip, Split
 from plumewatch.inference.contract import Inference
 from plumewatch.tube_builder.detector import Detection, find_candidates
 from plumewatch.vision.arrays import Array
 from plumewatch.vision.background import median_of_three, pick_background
 from plumewatch.vision.boxes import overlap
 from plumewatch.vision.registration import match_exposure
-from plumewatch.vision.tubes import cut_tube
-from plumewatch_training.footage import FIRE, SMOKE
+from plumewatch.vision.tubes import CROP_SIZE, REFERENCE_LAG, TUBE_LENGTH, cut_tube
+from plumewatch_training.footage import FIRE, SMOKE, load_footage
 from plumewatch_training.takes.studio import Studio
 from plumewatch_training.takes.take import Take
 
@@ -37,8 +38,28 @@ SHARES = {
 }
 
 
+def lazy_studio(data: Path, split: Split) -> Callable[[], Studio]:
+    """The footage is loaded only if something is left to mine."""
+    return cache(lambda: Studio(load_footage(data, split), SHARES))
+
+
+def short_length(random: Generator) -> int:
+    """As much of a tube as the encoder sees at once."""
+    return int(random.choice([1, 2, 4, REFERENCE_LAG + 1], p=[0.15, 0.1, 0.1, 0.65]))
+
+
+def any_length(random: Generator) -> int:
+    # Short tubes cause most false alarms, and full ones are what a camera mostly gives.
+    limit = TUBE_LENGTH if random.random() < 0.6 else 6
+    return TUBE_LENGTH if random.random() < 0.25 else int(random.integers(1, limit + 1))
+
+
 def labelled_tubes(
-    studio: Studio, inference: Inference, random: Generator, length_of: Callable[[Generator], int]
+    studio: Studio,
+    inference: Inference,
+    random: Generator,
+    length_of: Callable[[Generator], int],
+    side: int = CROP_SIZE,
 ) -> Iterator[tuple[Array, int]]:
     for _ in range(100 * _SHARD):
         take = studio.with_history(random, _SIDE, length_of(random))
@@ -48,7 +69,7 @@ def labelled_tubes(
         has_background = past and (take.footage.is_sequence or random.random() < 0.5)
         background = match_exposure(median_of_three(*past), image) if has_background else None
         for detection in find_candidates(inference, image, background, _THRESHOLD)[:2]:
-            yield cut_tube(take.frames, detection.box_xyxy), _label(take, detection)
+            yield cut_tube(take.frames, detection.box_xyxy, side), _label(take, detection)
     raise InputError("the detector finds next to no candidates: train it for longer first")
 
 

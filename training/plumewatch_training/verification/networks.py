@@ -1,5 +1,7 @@
 """The compact encoder, and the LSTMs that read its features."""
 
+from typing import Literal
+
 import torch
 from torch import Tensor, nn
 
@@ -13,6 +15,7 @@ from plumewatch_training.backbones import (
 )
 
 FEATURES = 1024
+Cell = Literal["lstm", "gru", "bilstm"]
 
 
 class Encoder(nn.Module):
@@ -37,12 +40,14 @@ class Encoder(nn.Module):
 class TubeLstm(nn.Module):
     """All 30 outputs are concatenated, and one layer gives the two classes: other, wildfire."""
 
-    def __init__(self, layers: int, cells: int) -> None:
+    def __init__(self, layers: int, cells: int, cell: Cell) -> None:
         super().__init__()
         self.thinning = nn.Dropout(0.3)
-        self.lstm = nn.LSTM(FEATURES, cells, layers, batch_first=True)
-        self.classifier = nn.Sequential(nn.Dropout(0.5), nn.Linear(TUBE_LENGTH * cells, 2))
-        # PyTorch keeps two biases for each gate, which only ever act as their sum.
+        kind, directions = nn.GRU if cell == "gru" else nn.LSTM, 2 if cell == "bilstm" else 1
+        self.lstm = kind(FEATURES, cells, layers, batch_first=True, bidirectional=directions == 2)
+        outputs = TUBE_LENGTH * cells * directions
+        self.classifier = nn.Sequential(nn.Dropout(0.5), nn.Linear(outputs, 2))
+        # PyTorch keeps two biases for each gate, where the paper has one.
         for name, parameter in self.lstm.named_parameters():
             if name.startswith("bias_hh"):
                 nn.init.zeros_(parameter).requires_grad_(False)
@@ -56,12 +61,12 @@ class TubeLstm(nn.Module):
         return self.logits(features).softmax(dim=1)
 
 
-def teacher() -> TubeLstm:
-    return TubeLstm(layers=3, cells=128)
+def teacher(cell: Cell = "lstm") -> TubeLstm:
+    return TubeLstm(layers=3, cells=128, cell=cell)
 
 
-def student() -> TubeLstm:
-    return TubeLstm(layers=1, cells=24)
+def student(cell: Cell = "lstm") -> TubeLstm:
+    return TubeLstm(layers=1, cells=24, cell=cell)
 
 
 def count_parameters(model: nn.Module) -> int:
