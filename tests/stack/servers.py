@@ -102,26 +102,26 @@ log.cleaner.dedupe.buffer.size=8388608
 
 
 @contextmanager
-def triton(folder, models):
+def triton(folder, models, flags=(), host="127.0.0.1", **ports):
     home = installed("triton")
     backends = folder / "backends"
     (backends / "onnxruntime").mkdir(parents=True)
     (backends / "python").symlink_to(home / "server/backends/python")
     shutil.copy(Path(__file__).with_name("triton_backend.py"), backends / "onnxruntime/model.py")
-    ports = {"grpc": free_port(), "http": free_port(), "metrics": free_port()}
+    ports = {"grpc": free_port(), "http": free_port(), "metrics": free_port()} | ports
     command = [home / "server/bin/tritonserver", f"--model-repository={models}"]
     command += [f"--backend-directory={backends}", "--model-control-mode=none"]
-    command += ["--disable-auto-complete-config", "--allow-gpu-metrics=false"]
-    shared = f"plumewatch-test-{ports['grpc']}-"
+    command += ["--disable-auto-complete-config", "--allow-gpu-metrics=false", *flags]
+    shared = f"plumewatch-test-{ports['http']}-"
     command.append(f"--backend-config=python,shm-region-prefix-name={shared}")
     for name, port in ports.items():
-        command += [f"--{name}-address=127.0.0.1", f"--{name}-port={port}"]
+        command += [f"--{name}-address={host}", f"--{name}-port={port}"]
     env = {"PATH": f"{home}/bin:{os.environ['PATH']}"}
     env["LD_LIBRARY_PATH"] = sysconfig.get_config_var("LIBDIR")
-    ready_url = f"http://127.0.0.1:{ports['http']}/v2/health/ready"
+    ready_url = f"http://{host}:{ports['http']}/v2/health/ready"
     with Process(command, folder / "triton.log", lambda: _answers(ready_url), env) as server:
-        server.address = f"127.0.0.1:{ports['grpc']}"
-        server.metrics_address = f"127.0.0.1:{ports['metrics']}"
+        server.address = f"{host}:{ports['grpc']}"
+        server.metrics_address = f"{host}:{ports['metrics']}"
         try:
             yield server
         finally:
