@@ -68,7 +68,8 @@ class PatchNetworks:
         columns, rows = ((last - first) / patch_wh * _PATCH_CELLS).round().astype(int).tolist()
         picture = self._pyramid.resized((*first, *last), (columns * CELL_PX, rows * CELL_PX))
         cells = self._inference.run(CLASSIFIER, windows=picture[None])[0]
-        places = (np.stack([starts, ends], axis=1) - first) / (last - first) * (columns, rows)
+        scale = cells.shape[:0:-1] / (last - first)
+        places = (np.stack([starts, ends], axis=1) - first) * scale
         for patch, place in zip(patches, places.round().astype(int), strict=True):
             (left, top), (right, bottom) = place
             self._classified[patch] = cells[:, top:bottom, left:right].max(axis=(1, 2))
