@@ -7,6 +7,7 @@ from plumewatch_training.segmentation.command import segmentation
 from plumewatch_training.thresholds import thresholds
 from plumewatch_training.verification.compare_command import compare
 from plumewatch_training.verification.encoder_command import encoder
+from plumewatch_training.verification.fine_tune_command import fine_tune
 from plumewatch_training.verification.lstm_command import lstm
 from plumewatch_training.verification.resnet_command import build_resnet50, resnet50
 
@@ -25,4 +26,5 @@ app.command()(thresholds)
 app.command()(resnet50)
 app.command()(build_resnet50)
 app.command()(compare)
+app.command()(fine_tune)
 app.command()(segmentation)

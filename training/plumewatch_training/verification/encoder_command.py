@@ -70,7 +70,7 @@ def encoder(
         logits = model.classifier(model(crop, reference))
         return functional.cross_entropy(logits, label, label_smoothing=0.05)
 
-    fit(model, batch, loss_of, Run(runs / f"encoder.pt", steps, 6e-4, seed=seed, device=device))
+    fit(model, batch, loss_of, Run(runs / "encoder.pt", steps, 6e-4, seed=seed, device=device))
     export_encoder(model, models)
     held_out = _mine_pairs(data, "val", inference, mined / "val-crops", crops // 20, seed)
     command = f"plumewatch train encoder DATA --steps {steps} --crops {crops} --seed {seed}"
