@@ -1,0 +1,2 @@
+// A worker, because a browser slows a hidden page's own timers to one a minute.
+setInterval(() => postMessage(null), 500);
