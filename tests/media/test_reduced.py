@@ -36,6 +36,6 @@ def test_other_stills_come_whole():
 
 @pytest.mark.parametrize("codec", ["libx264", "libx265", "mjpeg"])
 def test_video_comes_at_the_wanted_size(tmp_path, codec):
-    [frame, *_], _ = read(write_video(tmp_path / "a.mov", 3, codec=codec, rotation=90))
+    [frame, *_], _ = read(write_video(tmp_path / "a.mov", 8, codec=codec, rotation=90))
     assert_agrees(frame.picture, (32, 64))
     assert [size_of(each) for each in decode_lead_in(frame.lead_in(), third)] == [(32, 64)]

@@ -10,16 +10,15 @@ from plumewatch.alarm_manager.rules import Rule
 from plumewatch.evaluation.manifests import read_sequences
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference
-from plumewatch.ingest.feed import Feed
 from plumewatch.ingest.patrol import Patrol
 from plumewatch.media.frames import Frame
-from plumewatch.pipeline import MemoryStore, alarms
-from plumewatch.runtime.site import Camera
+from plumewatch.pipeline import alarms
 from plumewatch.simulator.scene import Scene
 from plumewatch.tube_builder.judge import Judge
 from plumewatch.vision.encoding import jpeg
 from plumewatch.vision.registration import translate
-from tests.services.footage import CLEAR, FIRE, SIZE_WH, Published
+from tests.services.feeds import Rig
+from tests.services.footage import CLEAR, FIRE, SIZE_WH
 
 PRESETS = {"p0": CLEAR} | {f"p{seed}": Scene(seed, SIZE_WH) for seed in range(1, 8)}
 
@@ -38,10 +37,10 @@ def shot(image):
     return jpeg(captioned(image))
 
 
-def feed_for(references):
-    store, bus = MemoryStore(), Published()
+@pytest.fixture
+def rig(references, tmp_path):
     views = [{"name": name, "reference": "unread"} for name in references]
-    return Feed(Camera(name="ptz", push=True, views=views), references, store, bus), store, bus
+    return Rig(tmp_path, references, name="ptz", push=True, views=views)
 
 
 def by_view(events):
@@ -56,8 +55,9 @@ def fires(store, events):
     return list(alarms(map(judge.judge, events), Rule.of(Bundle())))
 
 
-def test_eight_drifting_presets_keep_their_histories_and_frames_in_motion_are_dropped(references):
-    (feed, store, bus), rng, laps = feed_for(references), np.random.default_rng(0), 12
+def test_eight_drifting_presets_keep_their_histories_and_frames_in_motion_are_dropped(rig):
+    feed, store, bus = rig.feed, rig.store, rig.bus
+    rng, laps = np.random.default_rng(0), 12
     scenes = PRESETS | {"p0": FIRE}
     for lap in range(laps):
         previous = scenes["p7"].render(60 * lap)
@@ -81,8 +81,8 @@ def test_eight_drifting_presets_keep_their_histories_and_frames_in_motion_are_dr
     assert [len(fires(store, views[name])) for name in ("p0", "p1")] == [1, 0]
 
 
-def test_a_20_minute_zoom_is_analysed_apart_and_the_patrol_then_resumes(references):
-    feed, store, bus = feed_for(references)
+def test_a_20_minute_zoom_is_analysed_apart_and_the_patrol_then_resumes(rig):
+    feed, store, bus = rig.feed, rig.store, rig.bus
     centre = SIZE_WH[0] / 2, SIZE_WH[1] / 2
     for time_s in range(0, 30 * 60, 30):
         image = CLEAR.render(time_s)
@@ -122,8 +122,8 @@ def test_rain_on_the_lens_does_not_blind_a_view_for_long(references):
     assert [patrol.view_of(streaked, s) for s in (0, 200, 400, 460)] == [None, None, "p0", "p0"]
 
 
-def test_video_of_the_camera_arriving_is_kept_out_of_the_fast_tube(references):
-    feed, _, bus = feed_for(references)
+def test_video_of_the_camera_arriving_is_kept_out_of_the_fast_tube(rig):
+    feed, bus = rig.feed, rig.bus
     for time_s in (0, 2, 4):
         feed.take(Frame(time_s, time_s, shot(CLEAR.render(time_s)), lambda: b"packets"))
     assert [bool(event.lead_in_key) for event in bus.events] == [False, False, True]

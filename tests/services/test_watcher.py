@@ -8,24 +8,24 @@ import pytest
 
 from plumewatch.ingest import watcher
 from plumewatch.ingest.camera_clock import CameraClock
-from plumewatch.ingest.feed import Feed
 from plumewatch.ingest.watcher import WatchedFolder, Watcher
-from plumewatch.pipeline import MemoryStore
 from plumewatch.runtime.faults import Unavailable
-from plumewatch.runtime.site import Camera
-from tests.services.footage import CLEAR, Published, stills
+from tests.services.feeds import Rig
+from tests.services.footage import CLEAR, stills
 
 
 class Ftp:
     """Times are minutes since ten minutes ago."""
 
     def __init__(self, folder):
-        self.folder, self.store, self.bus = folder, MemoryStore(), Published()
+        self.folder, self.rig = folder, Rig(folder / ".spool", watch=".")
+        self.bus = self.rig.bus
         self.start_s = int(time.time()) - 600
         self.restart()
 
     def restart(self):
-        self.feed = Feed(Camera(name="ftp", watch="."), {}, self.store, self.bus)
+        self.rig.restart()
+        self.feed = self.rig.feed
         self.poll = Watcher(WatchedFolder(str(self.folder)), self.feed).poll
 
     def upload(self, minute, arrived=None, name=None, share=1.0, clock_s=0):
@@ -160,3 +160,50 @@ def test_a_clock_set_back_is_followed_but_a_long_backlog_is_not():
         set_back.observe(now_s - 3600, now_s)
         backlog.observe(3 * now_s - 3600, now_s)
     assert (set_back.offset_s, backlog.offset_s) == (3600, 0)
+
+
+@pytest.mark.parametrize("clock_s", [-3600, -1800, 3600, -7 * 86400])
+def test_daylight_saving_misdates_no_frame(ftp, clock_s):
+    for minute in range(6):
+        ftp.upload(minute, clock_s=clock_s if minute >= 2 else 0)
+        ftp.poll()
+        if minute == 1:
+            ftp.restart()
+    assert ftp.minutes() == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_clock_set_back_by_hand_misdates_one_frame(ftp):
+    for minute in range(6):
+        ftp.upload(minute, clock_s=-450 if minute >= 2 else 0)
+        ftp.poll()
+    assert ftp.minutes() == [0, 1, 2 - 7.5, 3, 4, 5]
+
+
+def test_what_a_camera_owes_from_an_outage_is_not_taken_for_daylight_saving():
+    clock = CameraClock(0)
+    for stamped_s, arrived_s in ((0, 0), (7200, 7200), (3610, 7210), (3670, 7270), (3730, 7330)):
+        clock.observe(stamped_s, arrived_s)
+        assert clock.offset_s == 0
+
+
+def test_linked_stills_are_read_and_a_link_to_the_latest_adds_nothing(ftp, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere") / "a.jpg"
+    ftp.upload(0, name="a.jpg")
+    (ftp.folder / "a.jpg").rename(elsewhere)
+    ftp.upload(1, name="b.jpg")
+    for name, target in {
+        "a": elsewhere,
+        "latest": "b.jpg",
+        "gone": "x",
+        "loop": "loop.jpg",
+    }.items():
+        (ftp.folder / f"{name}.jpg").symlink_to(target)
+    ftp.poll()
+    pictures = [ftp.rig.store.get(event.picture.key) for event in ftp.bus.events]
+    assert pictures == [stills(CLEAR)[1], stills(CLEAR)[0]]
+
+
+def test_a_share_that_comes_back_empty_is_no_longer_unreachable(ftp):
+    ftp.feed.report("it is not a folder", unreachable=True)
+    ftp.poll()
+    assert ftp.rig.states() == ["waiting"]

@@ -4,11 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from plumewatch.runtime.faults import Overloaded, Unavailable
+from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.kafka_bus import KafkaBus
 from plumewatch.runtime.local_bus import LocalBus
 from plumewatch.runtime.metrics import REGISTRY
-from plumewatch.runtime.store import FolderStore
 from tests.stack.buses import cluster, consuming, send
 from tests.stack.processes import eventually
 
@@ -17,7 +16,7 @@ from tests.stack.processes import eventually
 def start(request, unique, tmp_path):
     """Each call is the bus of another process."""
     if request.param == "queues":
-        return lambda: closing(LocalBus(FolderStore(tmp_path)))
+        return lambda: closing(LocalBus(tmp_path / "events.sqlite"))
     return lambda: closing(KafkaBus(cluster(request.getfixturevalue("kafka"), unique)))
 
 
@@ -94,6 +93,17 @@ def test_a_consumer_that_keeps_failing_is_not_ready(bus):
         eventually(lambda: not problem())
 
 
-def test_a_full_queue_refuses_at_once(tmp_path):
-    with pytest.raises(Overloaded):
-        send(LocalBus(FolderStore(tmp_path)), "a", *range(1000))
+def test_waiting_events_show_in_the_metrics(bus):
+    def handle(_):
+        if not mended:
+            raise Unavailable("Triton is down")
+
+    def metric(name):
+        return REGISTRY.get_sample_value(f"plumewatch_{name}", {"topic": "keyframes"})
+
+    mended = False
+    send(bus, "a", *range(5))
+    with consuming(bus, handle):
+        eventually(lambda: (metric("consumer_lag") or 0) >= 4 and metric("event_age_seconds") > 0)
+        mended = True
+        eventually(lambda: metric("consumer_lag") == metric("event_age_seconds") == 0)

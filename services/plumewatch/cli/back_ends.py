@@ -35,9 +35,7 @@ class BackEnds:
 
             bus = KafkaBus(KafkaCluster(self.settings))
         else:
-            bus = LocalBus(
-                __import__("pathlib").Path(self.settings.media_url).parent / "events.sqlite"
-            )
+            bus = LocalBus(self.settings.data_dir / "events.sqlite")
         self.probes["events"] = bus.check
         self._closing.callback(bus.close)
         return bus

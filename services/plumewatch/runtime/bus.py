@@ -8,7 +8,7 @@ from typing import Protocol
 import structlog
 
 from plumewatch.runtime.faults import Unavailable
-from plumewatch.runtime.metrics import counter, timer
+from plumewatch.runtime.metrics import counter, gauge, start_at_zero, timer
 from plumewatch.runtime.topics import E, Topic
 from plumewatch.v1.events_pb2 import DeadLetter
 
@@ -18,7 +18,12 @@ Owns = Callable[[str], bool]
 RETRY_S = 1.0
 _STUCK_AFTER_TRIES = 3
 log = structlog.get_logger(__name__)
-_EVENTS = counter("events", "Events consumed, by outcome.", "topic", "outcome")
+EVENTS = counter("events", "Events consumed, by outcome.", "topic", "outcome")
+LAG = gauge("consumer_lag", "Events that wait in this replica's partitions.", "topic")
+_AGE = gauge(
+    "event_age_seconds", "How long ago the event in hand was published; 0 when idle.", "topic"
+)
+_WAIT = timer("event_wait_seconds", "From publishing an event to the end of its handling.", "topic")
 _SECONDS = timer("event_seconds", "Time to handle an event.", "topic")
 
 
@@ -51,11 +56,28 @@ class Courier:
     def __init__(self, set_aside: Callable[[DeadLetter], None]) -> None:
         self._set_aside = set_aside
         self._failures: dict[str, tuple[int, str]] = {}
+        self._in_hand_s: dict[str, float] = {}
+
+    def begin(self, topic: Topic[E]) -> None:
+        def age_s() -> float:
+            now_s = time.time()
+            return now_s - self._in_hand_s.get(topic.name, now_s)
+
+        _AGE.labels(topic.name).set_function(age_s)
+        start_at_zero(EVENTS, [topic.name], ("handled", "retried", "dead", "shed"))
+        for metric in (LAG, _SECONDS, _WAIT):
+            start_at_zero(metric, [topic.name])
 
     def deliver(
-        self, topic: Topic[E], key: str, payload: bytes, handle: Callable[[E], None]
+        self,
+        topic: Topic[E],
+        key: str,
+        payload: bytes,
+        published_s: float,
+        handle: Callable[[E], None],
     ) -> bool:
         """One attempt at one event. False means that it must be tried again."""
+        self._in_hand_s[topic.name] = published_s
         try:
             with _SECONDS.labels(topic.name).time():
                 handle(topic.event.FromString(payload))
@@ -63,7 +85,7 @@ class Courier:
         except Unavailable as error:
             count, _ = self._failures.get(topic.name, (0, ""))
             self._failures[topic.name] = count + 1, str(error)
-            _EVENTS.labels(topic.name, "retried").inc()
+            EVENTS.labels(topic.name, "retried").inc()
             return False
         except Exception as error:
             log.exception("event set aside", topic=topic.name, key=key)
@@ -72,11 +94,13 @@ class Courier:
             self._set_aside(letter)
             outcome = "dead"
         self.forget(topic)
-        _EVENTS.labels(topic.name, outcome).inc()
+        EVENTS.labels(topic.name, outcome).inc()
+        _WAIT.labels(topic.name).observe(max(0, time.time() - published_s))
         return True
 
     def forget(self, topic: Topic[E]) -> None:
         self._failures.pop(topic.name, None)
+        self._in_hand_s.pop(topic.name, None)
 
     def check(self) -> None:
         """A back end may answer its probe and still refuse the work, as with a missing right."""

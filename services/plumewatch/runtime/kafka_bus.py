@@ -1,5 +1,6 @@
 """The bus on Kafka. It connects when first used, and again after any fault."""
 
+import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
@@ -16,12 +17,13 @@ from kafka import (
 from kafka.errors import CommitFailedError, KafkaError, RebalanceInProgressError
 from kafka.partitioner.default import murmur2
 
-from plumewatch.runtime.bus import RETRY_S, Courier, Owns
+from plumewatch.runtime.bus import LAG, RETRY_S, Courier, Owns
 from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.kafka_cluster import TIMEOUT_MS, KafkaCluster
 from plumewatch.runtime.metrics import gauge
 from plumewatch.runtime.topics import DEAD_LETTERS, E, Topic
 
+_LAG_S = 2
 _PARTITIONS = gauge("partitions", "Partitions that this replica consumes.", "topic")
 
 
@@ -49,6 +51,7 @@ class KafkaBus:
         stop: Event,
         on_share: Callable[[Owns], None] | None = None,
     ) -> None:
+        self._courier.begin(topic)
         self._stalled[topic.name] = f"joining the consumers of {topic.name}"
         while not stop.is_set():
             try:
@@ -96,7 +99,7 @@ class KafkaBus:
     ) -> None:
         name, share = self._cluster.full_name(topic.name), _Share()
         consumer.subscribe([name], listener=share)
-        known = None
+        known, measured_s = None, 0.0
         while not stop.is_set():
             # One at a time: a slow handler then never holds events that have moved elsewhere.
             batches = consumer.poll(timeout_ms=500, max_records=1)
@@ -107,9 +110,15 @@ class KafkaBus:
                 _PARTITIONS.labels(topic.name).set(len(known or ()))
                 if on_share:
                     on_share(partial(_owns, known or (), len(consumer.partitions_for_topic(name))))
+            if time.monotonic() - measured_s >= _LAG_S:
+                measured_s = time.monotonic()
+                with suppress(KafkaError):
+                    LAG.labels(topic.name).set(_lag(consumer))
             for partition, [record] in batches.items():
                 key = (record.key or b"").decode(errors="replace")
-                if self._courier.deliver(topic, key, record.value or b"", handle):
+                if self._courier.deliver(
+                    topic, key, record.value or b"", record.timestamp / 1000, handle
+                ):
                     # If the partition has moved, its new owner repeats the event, harmlessly.
                     with suppress(CommitFailedError, RebalanceInProgressError):
                         done = {partition: OffsetAndMetadata(record.offset + 1)}
@@ -121,7 +130,7 @@ class KafkaBus:
 
 
 class _Share(ConsumerRebalanceListener):  # type: ignore[misc]
-    """Holds on through a rebalance, so that the cameras that stay here are not interrupted."""
+    """Changes only when Kafka gives a new one: cameras are kept through a rebalance or an outage."""
 
     partitions: set[int] | None = None
 
@@ -132,7 +141,17 @@ class _Share(ConsumerRebalanceListener):  # type: ignore[misc]
         pass
 
     def on_partitions_lost(self, lost: Collection[TopicPartition]) -> None:
-        self.partitions = set()
+        pass
+
+
+def _lag(consumer: KafkaConsumer) -> int:
+    """As of the last fetch."""
+    lag = 0
+    for partition in consumer.assignment():
+        end = consumer.highwater(partition)
+        position = None if end is None else consumer.position(partition, timeout_ms=100)
+        lag += 0 if position is None else max(0, end - position)
+    return lag
 
 
 def _owns(partitions: Collection[int], count: int, key: str) -> bool:

@@ -1,41 +1,65 @@
 """The bus inside one process: a bounded queue for each topic. A dead letter is only logged."""
 
-from collections import deque
+import time
+from collections import defaultdict, deque
 from collections.abc import Callable
-from contextlib import suppress
+from pathlib import Path
 from threading import Condition, Event
 
-from google.protobuf.message import DecodeError
+from plumewatch.runtime.bus import EVENTS, LAG, RETRY_S, Courier, Owns
+from plumewatch.runtime.faults import Overloaded
+from plumewatch.runtime.journal import Journal
+from plumewatch.runtime.topics import E, Topic
 
-from plumewatch.runtime.bus import RETRY_S, Courier, Owns, log
-from plumewatch.runtime.faults import Overloaded, Unavailable
-from plumewatch.runtime.store import MediaStore
-from plumewatch.runtime.topics import LATE_KEYFRAMES, TOPICS, E, Topic
-from plumewatch.v1.events_pb2 import Backlog
+CAPACITY, KEY_CAPACITY = 20_000, 500
 
-# A backlog must fit in the late queue, or it would stand in the way of live keyframes.
-_CAPACITY, _LATE_CAPACITY = 500, 20_000
-_BACKLOG_KEY = "state/backlog"
+
+class _Queue:
+    """Events' ids, in a line for each key. The lines take turns, so no key starves another."""
+
+    def __init__(self) -> None:
+        self.lines: dict[str, deque[int]] = {}
+        self.size = 0
+
+    def append(self, key: str, event_id: int) -> None:
+        self.lines.setdefault(key, deque()).append(event_id)
+        self.size += 1
+
+    def take_turn(self) -> tuple[str, int]:
+        """The event stays in its line, which goes to the back."""
+        key = next(iter(self.lines))
+        self.lines[key] = self.lines.pop(key)
+        return key, self.lines[key][0]
+
+    def first(self, key: str) -> int | None:
+        return self.lines[key][0] if key in self.lines else None
+
+    def pop(self, key: str) -> int:
+        event_id = self.lines[key].popleft()
+        if not self.lines[key]:
+            del self.lines[key]
+        self.size -= 1
+        return event_id
 
 
 class LocalBus:
-    def __init__(self, store: MediaStore) -> None:
-        """What is queued at `close` waits in `store` for the next start."""
-        self._store = store
-        self._queues = {name: deque[Backlog.Entry]() for name in TOPICS}
+    def __init__(self, path: Path) -> None:
+        """An event stays in the file at `path` from its publishing to the end of its handling."""
+        self._journal = Journal(path)
+        self._queues = defaultdict[str, _Queue](_Queue)
         self._changed = Condition()
         self._courier = Courier(set_aside=lambda _: None)
-        with suppress(FileNotFoundError, DecodeError):
-            for entry in Backlog.FromString(store.get(_BACKLOG_KEY)).entries:
-                self._queues[entry.topic].append(entry)
+        for event_id, topic, key in self._journal.waiting():
+            self._queues[topic].append(key, event_id)
 
     def publish(self, topic: Topic[E], key: str, event: E) -> None:
-        capacity = _LATE_CAPACITY if topic.name == LATE_KEYFRAMES.name else _CAPACITY
-        entry = Backlog.Entry(topic=topic.name, key=key, payload=event.SerializeToString())
+        payload = event.SerializeToString()
         with self._changed:
-            if len(self._queues[topic.name]) >= capacity:
-                raise Overloaded(f"the queue of {topic.name} is full")
-            self._queues[topic.name].append(entry)
+            queue = self._queues[topic.name]
+            self._make_room(topic, queue, key)
+            added = self._journal.add(topic.name, key, time.time(), payload, not topic.expendable)
+            queue.append(key, added)
+            LAG.labels(topic.name).set(queue.size)
             self._changed.notify_all()
 
     def consume(
@@ -45,16 +69,23 @@ class LocalBus:
         stop: Event,
         on_share: Callable[[Owns], None] | None = None,
     ) -> None:
+        self._courier.begin(topic)
         if on_share:
             on_share(lambda _: True)
-        queue = self._queues[topic.name]
         while not stop.is_set():
             with self._changed:
-                if not self._changed.wait_for(lambda: queue, timeout=0.2):
+                queue = self._queues[topic.name]
+                LAG.labels(topic.name).set(queue.size)
+                if not queue.size:
+                    self._courier.forget(topic)
+                    self._changed.wait(0.2)
                     continue
-            if self._courier.deliver(topic, queue[0].key, queue[0].payload, handle):
+                key, event_id = queue.take_turn()
+                published_s, payload = self._journal.read(event_id)
+            if self._courier.deliver(topic, key, payload, published_s, handle):
                 with self._changed:
-                    queue.popleft()
+                    if queue.first(key) == event_id:  # unless it was shed meanwhile
+                        self._journal.settle(queue.pop(key))
             else:
                 stop.wait(RETRY_S)
 
@@ -63,8 +94,13 @@ class LocalBus:
 
     def close(self) -> None:
         with self._changed:
-            entries = [entry for queue in self._queues.values() for entry in queue]
-        try:
-            self._store.put(_BACKLOG_KEY, Backlog(entries=entries).SerializeToString())
-        except Unavailable as error:
-            log.error("queued events could not be kept", count=len(entries), cause=str(error))
+            self._journal.close()
+
+    def _make_room(self, topic: Topic[E], queue: _Queue, key: str) -> None:
+        if not topic.expendable:
+            if queue.size >= CAPACITY or len(queue.lines.get(key, ())) >= KEY_CAPACITY:
+                raise Overloaded(f"the queue of {topic.name} is full")
+        elif queue.size >= CAPACITY:
+            longest = max(queue.lines, key=lambda each: len(queue.lines[each]))
+            self._journal.settle(queue.pop(longest))
+            EVENTS.labels(topic.name, "shed").inc()

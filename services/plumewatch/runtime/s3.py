@@ -1,5 +1,6 @@
 """The media store on S3. The endpoint and credentials come from the usual AWS_* variables."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -39,6 +40,9 @@ class S3Store:
             for page in self._bucket.list(folder or None, chunk_size=1000):
                 for item in page:
                     yield Stored(item["path"], item["size"], item["last_modified"].timestamp())
+
+    def shortfall(self) -> float:
+        return -math.inf  # S3 does not tell
 
     @contextmanager
     def _server(self, missing_is_fault: bool = False) -> Iterator[None]:

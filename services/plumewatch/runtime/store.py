@@ -1,6 +1,8 @@
 """Where keyframes and evidence are kept. docs/storage.md describes the keys."""
 
+import math
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +14,9 @@ from plumewatch.runtime.faults import Unavailable
 
 WORKING = "working"
 """Keys below this expire. All others are kept."""
+
+# Room for the database, the queues and the frames that come between two sweeps.
+_RESERVE_BYTES, _RESERVE_SHARE = 1e9, 0.1
 
 
 class MediaStore(Protocol):
@@ -25,11 +30,13 @@ class MediaStore(Protocol):
         """A missing key is not an error."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Stored:
     key: str
     size: int
     modified_s: float
+    target: str = ""
+    """For a symbolic link, the key that it leads to."""
 
 
 class ListableStore(MediaStore, Protocol):
@@ -37,6 +44,9 @@ class ListableStore(MediaStore, Protocol):
 
     def list(self, folder: str = "") -> Iterator[Stored]:
         """Everything below `folder`, at any depth, in no particular order."""
+
+    def shortfall(self) -> float:
+        """How many bytes must go for the disk to have its reserve again. Often negative."""
 
 
 def open_store(location: str) -> ListableStore:
@@ -91,10 +101,31 @@ class FolderStore:
                 key = f"{folder}/{entry.name}".lstrip("/")
                 if entry.is_dir(follow_symlinks=False):
                     yield from self.list(key)
-                elif entry.is_file(follow_symlinks=False):
-                    with suppress(FileNotFoundError):
-                        status = entry.stat()
-                        yield Stored(key, status.st_size, status.st_mtime)
+                    continue
+                with suppress(OSError):  # it has just gone, or is a broken link
+                    if entry.is_file():
+                        yield self._described(key, entry)
+
+    def shortfall(self) -> float:
+        with suppress(FileNotFoundError), self._disk():
+            disk = shutil.disk_usage(self._root)
+            return min(_RESERVE_BYTES, _RESERVE_SHARE * disk.total) - disk.free
+        return -math.inf
+
+    def check_writable(self) -> None:
+        """As to rights only: a full disk may pass."""
+        with self._disk():
+            self._root.mkdir(parents=True, exist_ok=True)
+        if not os.access(self._root, os.W_OK):
+            raise Unavailable(f"{self._root}: it may not be written")
+
+    def _described(self, key: str, entry: os.DirEntry[str]) -> Stored:
+        status = entry.stat()
+        if not entry.is_symlink():
+            return Stored(key, status.st_size, status.st_mtime)
+        modified_s = max(status.st_mtime, entry.stat(follow_symlinks=False).st_mtime)
+        target = os.path.relpath(os.path.realpath(entry), self._root.resolve())
+        return Stored(key, status.st_size, modified_s, target)
 
     @contextmanager
     def _disk(self) -> Iterator[None]:

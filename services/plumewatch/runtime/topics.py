@@ -18,15 +18,17 @@ LATE_AFTER_S = 120
 class Topic(Generic[E]):
     name: str
     event: type[E]
+    expendable: bool = False
+    """A full queue drops its oldest events, where another would refuse new ones."""
 
 
 FRAMES = Topic("frames", FrameEvent)
 KEYFRAMES = Topic("keyframes", KeyframeEvent)
-LATE_KEYFRAMES = Topic("late-keyframes", KeyframeEvent)
+LATE_KEYFRAMES = Topic("late-keyframes", KeyframeEvent, expendable=True)
 VERDICTS = Topic("verdicts", VerdictEvent)
 ALARMS = Topic("alarms", AlarmEvent)
 SEGMENTATIONS = Topic("segmentations", SegmentationEvent)
-VIEW_REPORTS = Topic("view-reports", ViewReport)
+VIEW_REPORTS = Topic("view-reports", ViewReport, expendable=True)
 DEAD_LETTERS = Topic("dead-letters", DeadLetter)
 
 _WORK: list[Topic[Any]] = [FRAMES, KEYFRAMES, LATE_KEYFRAMES, VERDICTS, ALARMS, SEGMENTATIONS]

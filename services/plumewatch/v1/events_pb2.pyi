@@ -105,18 +105,3 @@ class DeadLetter(_message.Message):
     cause: str
     time_s: float
     def __init__(self, topic: _Optional[str] = ..., key: _Optional[str] = ..., payload: _Optional[bytes] = ..., cause: _Optional[str] = ..., time_s: _Optional[float] = ...) -> None: ...
-
-class Backlog(_message.Message):
-    __slots__ = ("entries",)
-    class Entry(_message.Message):
-        __slots__ = ("topic", "key", "payload")
-        TOPIC_FIELD_NUMBER: _ClassVar[int]
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        PAYLOAD_FIELD_NUMBER: _ClassVar[int]
-        topic: str
-        key: str
-        payload: bytes
-        def __init__(self, topic: _Optional[str] = ..., key: _Optional[str] = ..., payload: _Optional[bytes] = ...) -> None: ...
-    ENTRIES_FIELD_NUMBER: _ClassVar[int]
-    entries: _containers.RepeatedCompositeFieldContainer[Backlog.Entry]
-    def __init__(self, entries: _Optional[_Iterable[_Union[Backlog.Entry, _Mapping]]] = ...) -> None: ...

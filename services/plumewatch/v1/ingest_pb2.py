@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from plumewatch.v1 import events_pb2 as plumewatch_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplumewatch/v1/ingest.proto\x12\rplumewatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aplumewatch/v1/events.proto\"q\n\x10PushFrameRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\r\n\x05image\x18\x02 \x01(\x0c\x12\x30\n\x0c\x63\x61pture_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04view\x18\x04 \x01(\t\"E\n\x11PushFrameResponse\x12\x30\n\x0c\x63\x61pture_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"9\n\x10ListViewsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"P\n\x11ListViewsResponse\x12\"\n\x05views\x18\x01 \x03(\x0b\x32\x13.plumewatch.v1.View\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8c\x03\n\x04View\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61mera\x18\x02 \x01(\t\x12\'\n\x05state\x18\x03 \x01(\x0e\x32\x18.plumewatch.v1.ViewState\x12\x0f\n\x07problem\x18\x04 \x01(\t\x12\x36\n\x12last_keyframe_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07replica\x18\x06 \x01(\t\x12\x15\n\x08latitude\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tlongitude\x18\x08 \x01(\x01H\x01\x88\x01\x01\x12\x15\n\x08height_m\x18\t \x01(\x01H\x02\x88\x01\x01\x12\x18\n\x0b\x61zimuth_deg\x18\n \x01(\x01H\x03\x88\x01\x01\x12\x14\n\x07\x66ov_deg\x18\x0b \x01(\x01H\x04\x88\x01\x01\x12\x16\n\x0elow_visibility\x18\x0c \x01(\x08\x12\x13\n\x0bpicture_key\x18\r \x01(\tB\x0b\n\t_latitudeB\x0c\n\n_longitudeB\x0b\n\t_height_mB\x0e\n\x0c_azimuth_degB\n\n\x08_fov_deg\"`\n\nViewReport\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\"\n\x05views\x18\x03 \x03(\x0b\x32\x13.plumewatch.v1.View\x12\x0e\n\x06holdup\x18\x04 \x01(\t\"\xad\x02\n\x10\x43\x61meraCheckpoint\x12J\n\x0elast_keyframes\x18\x01 \x03(\x0b\x32\x32.plumewatch.v1.CameraCheckpoint.LastKeyframesEntry\x12\x0f\n\x07problem\x18\x02 \x01(\t\x12\x0f\n\x07replica\x18\x03 \x01(\t\x12\x0e\n\x06stills\x18\x04 \x01(\x03\x12\x17\n\x0fwatched_until_s\x18\x05 \x01(\x01\x12\x1b\n\x0e\x63lock_offset_s\x18\x06 \x01(\x01H\x00\x88\x01\x01\x1aR\n\x12LastKeyframesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12+\n\x05value\x18\x02 \x01(\x0b\x32\x1c.plumewatch.v1.KeyframeEvent:\x02\x38\x01\x42\x11\n\x0f_clock_offset_s*\xd0\x01\n\tViewState\x12\x1a\n\x16VIEW_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12VIEW_STATE_WAITING\x10\x01\x12\x13\n\x0fVIEW_STATE_LIVE\x10\x02\x12\x15\n\x11VIEW_STATE_SILENT\x10\x03\x12\x1a\n\x16VIEW_STATE_UNREACHABLE\x10\x04\x12\x15\n\x11VIEW_STATE_FROZEN\x10\x05\x12\x14\n\x10VIEW_STATE_STUCK\x10\x06\x12\x1a\n\x16VIEW_STATE_BLACKED_OUT\x10\x07\x32\xaf\x01\n\rIngestService\x12N\n\tPushFrame\x12\x1f.plumewatch.v1.PushFrameRequest\x1a .plumewatch.v1.PushFrameResponse\x12N\n\tListViews\x12\x1f.plumewatch.v1.ListViewsRequest\x1a .plumewatch.v1.ListViewsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1aplumewatch/v1/ingest.proto\x12\rplumewatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1aplumewatch/v1/events.proto\"q\n\x10PushFrameRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\r\n\x05image\x18\x02 \x01(\x0c\x12\x30\n\x0c\x63\x61pture_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04view\x18\x04 \x01(\t\"E\n\x11PushFrameResponse\x12\x30\n\x0c\x63\x61pture_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"9\n\x10ListViewsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"P\n\x11ListViewsResponse\x12\"\n\x05views\x18\x01 \x03(\x0b\x32\x13.plumewatch.v1.View\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x8c\x03\n\x04View\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61mera\x18\x02 \x01(\t\x12\'\n\x05state\x18\x03 \x01(\x0e\x32\x18.plumewatch.v1.ViewState\x12\x0f\n\x07problem\x18\x04 \x01(\t\x12\x36\n\x12last_keyframe_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07replica\x18\x06 \x01(\t\x12\x15\n\x08latitude\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tlongitude\x18\x08 \x01(\x01H\x01\x88\x01\x01\x12\x15\n\x08height_m\x18\t \x01(\x01H\x02\x88\x01\x01\x12\x18\n\x0b\x61zimuth_deg\x18\n \x01(\x01H\x03\x88\x01\x01\x12\x14\n\x07\x66ov_deg\x18\x0b \x01(\x01H\x04\x88\x01\x01\x12\x16\n\x0elow_visibility\x18\x0c \x01(\x08\x12\x13\n\x0bpicture_key\x18\r \x01(\tB\x0b\n\t_latitudeB\x0c\n\n_longitudeB\x0b\n\t_height_mB\x0e\n\x0c_azimuth_degB\n\n\x08_fov_deg\"`\n\nViewReport\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0e\n\x06time_s\x18\x02 \x01(\x01\x12\"\n\x05views\x18\x03 \x03(\x0b\x32\x13.plumewatch.v1.View\x12\x0e\n\x06holdup\x18\x04 \x01(\t\"\x9e\x01\n\x05Sight\x12\x0e\n\x06seen_s\x18\x01 \x01(\x01\x12\x11\n\trenewed_s\x18\x02 \x01(\x01\x12\x11\n\tdrifted_s\x18\x03 \x01(\x01\x12\r\n\x05lit_s\x18\x04 \x01(\x01\x12\x0f\n\x07\x63lear_s\x18\x05 \x01(\x01\x12\x14\n\x0cusual_detail\x18\x06 \x01(\x02\x12)\n\tpublished\x18\x07 \x01(\x0b\x32\x16.plumewatch.v1.Picture\"\x86\x04\n\x10\x43\x61meraCheckpoint\x12J\n\x0elast_keyframes\x18\x01 \x03(\x0b\x32\x32.plumewatch.v1.CameraCheckpoint.LastKeyframesEntry\x12\x0f\n\x07problem\x18\x02 \x01(\t\x12\x0f\n\x07replica\x18\x03 \x01(\t\x12\x0e\n\x06stills\x18\x04 \x01(\x03\x12\x17\n\x0fwatched_until_s\x18\x05 \x01(\x01\x12\x1b\n\x0e\x63lock_offset_s\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x0bunreachable\x18\x07 \x01(\x08\x12;\n\x06sights\x18\x08 \x03(\x0b\x32+.plumewatch.v1.CameraCheckpoint.SightsEntry\x12\x0f\n\x07\x61\x64\x64\x65\x64_s\x18\t \x01(\x01\x12\x15\n\rdwelling_view\x18\n \x01(\t\x12\x18\n\x10\x64welling_since_s\x18\x0b \x01(\x01\x1aR\n\x12LastKeyframesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12+\n\x05value\x18\x02 \x01(\x0b\x32\x1c.plumewatch.v1.KeyframeEvent:\x02\x38\x01\x1a\x43\n\x0bSightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.plumewatch.v1.Sight:\x02\x38\x01\x42\x11\n\x0f_clock_offset_s\"\x94\x01\n\x06Parcel\x12+\n\x05\x65vent\x18\x01 \x01(\x0b\x32\x1c.plumewatch.v1.KeyframeEvent\x12/\n\x05media\x18\x02 \x03(\x0b\x32 .plumewatch.v1.Parcel.MediaEntry\x1a,\n\nMediaEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01*\xd0\x01\n\tViewState\x12\x1a\n\x16VIEW_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12VIEW_STATE_WAITING\x10\x01\x12\x13\n\x0fVIEW_STATE_LIVE\x10\x02\x12\x15\n\x11VIEW_STATE_SILENT\x10\x03\x12\x1a\n\x16VIEW_STATE_UNREACHABLE\x10\x04\x12\x15\n\x11VIEW_STATE_FROZEN\x10\x05\x12\x14\n\x10VIEW_STATE_STUCK\x10\x06\x12\x1a\n\x16VIEW_STATE_BLACKED_OUT\x10\x07\x32\xaf\x01\n\rIngestService\x12N\n\tPushFrame\x12\x1f.plumewatch.v1.PushFrameRequest\x1a .plumewatch.v1.PushFrameResponse\x12N\n\tListViews\x12\x1f.plumewatch.v1.ListViewsRequest\x1a .plumewatch.v1.ListViewsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,8 +35,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CAMERACHECKPOINT_LASTKEYFRAMESENTRY']._loaded_options = None
   _globals['_CAMERACHECKPOINT_LASTKEYFRAMESENTRY']._serialized_options = b'8\001'
-  _globals['_VIEWSTATE']._serialized_start=1235
-  _globals['_VIEWSTATE']._serialized_end=1443
+  _globals['_CAMERACHECKPOINT_SIGHTSENTRY']._loaded_options = None
+  _globals['_CAMERACHECKPOINT_SIGHTSENTRY']._serialized_options = b'8\001'
+  _globals['_PARCEL_MEDIAENTRY']._loaded_options = None
+  _globals['_PARCEL_MEDIAENTRY']._serialized_options = b'8\001'
+  _globals['_VIEWSTATE']._serialized_start=1764
+  _globals['_VIEWSTATE']._serialized_end=1972
   _globals['_PUSHFRAMEREQUEST']._serialized_start=106
   _globals['_PUSHFRAMEREQUEST']._serialized_end=219
   _globals['_PUSHFRAMERESPONSE']._serialized_start=221
@@ -49,10 +53,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_VIEW']._serialized_end=830
   _globals['_VIEWREPORT']._serialized_start=832
   _globals['_VIEWREPORT']._serialized_end=928
-  _globals['_CAMERACHECKPOINT']._serialized_start=931
-  _globals['_CAMERACHECKPOINT']._serialized_end=1232
-  _globals['_CAMERACHECKPOINT_LASTKEYFRAMESENTRY']._serialized_start=1131
-  _globals['_CAMERACHECKPOINT_LASTKEYFRAMESENTRY']._serialized_end=1213
-  _globals['_INGESTSERVICE']._serialized_start=1446
-  _globals['_INGESTSERVICE']._serialized_end=1621
+  _globals['_SIGHT']._serialized_start=931
+  _globals['_SIGHT']._serialized_end=1089
+  _globals['_CAMERACHECKPOINT']._serialized_start=1092
+  _globals['_CAMERACHECKPOINT']._serialized_end=1610
+  _globals['_CAMERACHECKPOINT_LASTKEYFRAMESENTRY']._serialized_start=1440
+  _globals['_CAMERACHECKPOINT_LASTKEYFRAMESENTRY']._serialized_end=1522
+  _globals['_CAMERACHECKPOINT_SIGHTSENTRY']._serialized_start=1524
+  _globals['_CAMERACHECKPOINT_SIGHTSENTRY']._serialized_end=1591
+  _globals['_PARCEL']._serialized_start=1613
+  _globals['_PARCEL']._serialized_end=1761
+  _globals['_PARCEL_MEDIAENTRY']._serialized_start=1717
+  _globals['_PARCEL_MEDIAENTRY']._serialized_end=1761
+  _globals['_INGESTSERVICE']._serialized_start=1975
+  _globals['_INGESTSERVICE']._serialized_end=2150
 # @@protoc_insertion_point(module_scope)

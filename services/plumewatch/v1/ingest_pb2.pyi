@@ -106,8 +106,26 @@ class ViewReport(_message.Message):
     holdup: str
     def __init__(self, camera: _Optional[str] = ..., time_s: _Optional[float] = ..., views: _Optional[_Iterable[_Union[View, _Mapping]]] = ..., holdup: _Optional[str] = ...) -> None: ...
 
+class Sight(_message.Message):
+    __slots__ = ("seen_s", "renewed_s", "drifted_s", "lit_s", "clear_s", "usual_detail", "published")
+    SEEN_S_FIELD_NUMBER: _ClassVar[int]
+    RENEWED_S_FIELD_NUMBER: _ClassVar[int]
+    DRIFTED_S_FIELD_NUMBER: _ClassVar[int]
+    LIT_S_FIELD_NUMBER: _ClassVar[int]
+    CLEAR_S_FIELD_NUMBER: _ClassVar[int]
+    USUAL_DETAIL_FIELD_NUMBER: _ClassVar[int]
+    PUBLISHED_FIELD_NUMBER: _ClassVar[int]
+    seen_s: float
+    renewed_s: float
+    drifted_s: float
+    lit_s: float
+    clear_s: float
+    usual_detail: float
+    published: _events_pb2.Picture
+    def __init__(self, seen_s: _Optional[float] = ..., renewed_s: _Optional[float] = ..., drifted_s: _Optional[float] = ..., lit_s: _Optional[float] = ..., clear_s: _Optional[float] = ..., usual_detail: _Optional[float] = ..., published: _Optional[_Union[_events_pb2.Picture, _Mapping]] = ...) -> None: ...
+
 class CameraCheckpoint(_message.Message):
-    __slots__ = ("last_keyframes", "problem", "replica", "stills", "watched_until_s", "clock_offset_s")
+    __slots__ = ("last_keyframes", "problem", "replica", "stills", "watched_until_s", "clock_offset_s", "unreachable", "sights", "added_s", "dwelling_view", "dwelling_since_s")
     class LastKeyframesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -115,16 +133,48 @@ class CameraCheckpoint(_message.Message):
         key: str
         value: _events_pb2.KeyframeEvent
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_events_pb2.KeyframeEvent, _Mapping]] = ...) -> None: ...
+    class SightsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Sight
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Sight, _Mapping]] = ...) -> None: ...
     LAST_KEYFRAMES_FIELD_NUMBER: _ClassVar[int]
     PROBLEM_FIELD_NUMBER: _ClassVar[int]
     REPLICA_FIELD_NUMBER: _ClassVar[int]
     STILLS_FIELD_NUMBER: _ClassVar[int]
     WATCHED_UNTIL_S_FIELD_NUMBER: _ClassVar[int]
     CLOCK_OFFSET_S_FIELD_NUMBER: _ClassVar[int]
+    UNREACHABLE_FIELD_NUMBER: _ClassVar[int]
+    SIGHTS_FIELD_NUMBER: _ClassVar[int]
+    ADDED_S_FIELD_NUMBER: _ClassVar[int]
+    DWELLING_VIEW_FIELD_NUMBER: _ClassVar[int]
+    DWELLING_SINCE_S_FIELD_NUMBER: _ClassVar[int]
     last_keyframes: _containers.MessageMap[str, _events_pb2.KeyframeEvent]
     problem: str
     replica: str
     stills: int
     watched_until_s: float
     clock_offset_s: float
-    def __init__(self, last_keyframes: _Optional[_Mapping[str, _events_pb2.KeyframeEvent]] = ..., problem: _Optional[str] = ..., replica: _Optional[str] = ..., stills: _Optional[int] = ..., watched_until_s: _Optional[float] = ..., clock_offset_s: _Optional[float] = ...) -> None: ...
+    unreachable: bool
+    sights: _containers.MessageMap[str, Sight]
+    added_s: float
+    dwelling_view: str
+    dwelling_since_s: float
+    def __init__(self, last_keyframes: _Optional[_Mapping[str, _events_pb2.KeyframeEvent]] = ..., problem: _Optional[str] = ..., replica: _Optional[str] = ..., stills: _Optional[int] = ..., watched_until_s: _Optional[float] = ..., clock_offset_s: _Optional[float] = ..., unreachable: _Optional[bool] = ..., sights: _Optional[_Mapping[str, Sight]] = ..., added_s: _Optional[float] = ..., dwelling_view: _Optional[str] = ..., dwelling_since_s: _Optional[float] = ...) -> None: ...
+
+class Parcel(_message.Message):
+    __slots__ = ("event", "media")
+    class MediaEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    EVENT_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_FIELD_NUMBER: _ClassVar[int]
+    event: _events_pb2.KeyframeEvent
+    media: _containers.ScalarMap[str, bytes]
+    def __init__(self, event: _Optional[_Union[_events_pb2.KeyframeEvent, _Mapping]] = ..., media: _Optional[_Mapping[str, bytes]] = ...) -> None: ...

@@ -7,6 +7,7 @@ import numpy as np
 
 from plumewatch.vision.arrays import Array
 from plumewatch.vision.registration import find_shift, translate
+from plumewatch.vision.sight import LEAST_DETAIL, land_detail
 
 # Burnt-in captions lie in the top and bottom rows, and are the same at every preset.
 _CAPTION = 0.07
@@ -21,6 +22,8 @@ class Look:
     """Edges with their local contrast evened out, so that haze and light count for little."""
     grain: float
     """Change across the picture over change down it. A pan or a tilt skews it; haze does not."""
+    is_featureless: bool
+    """Fog or night leaves too little to know the preset by."""
 
 
 def look_of(thumbnail: Array) -> Look:
@@ -30,7 +33,7 @@ def look_of(thumbnail: Array) -> Look:
     edges = soft - softer
     detail = edges / (cv2.GaussianBlur(np.abs(edges), (0, 0), 8) + _NOISE)
     down, across = (float(np.abs(np.diff(soft, axis=axis)).sum()) + 1 for axis in (0, 1))
-    return Look(detail, across / down)
+    return Look(detail, across / down, land_detail(thumbnail) < LEAST_DETAIL)
 
 
 def is_smeared(known: Look, look: Look) -> bool:

@@ -1,0 +1,92 @@
+"""What the queues of `up` add to the bus's contract."""
+
+import signal
+import subprocess
+import sys
+from contextlib import closing
+from threading import Event
+
+import pytest
+
+from plumewatch.runtime import local_bus
+from plumewatch.runtime.faults import Overloaded, Unavailable
+from plumewatch.runtime.local_bus import LocalBus
+from plumewatch.runtime.metrics import REGISTRY
+from plumewatch.runtime.topics import KEYFRAMES, LATE_KEYFRAMES
+from plumewatch.v1.events_pb2 import KeyframeEvent
+from tests.stack.buses import send
+
+KILLED_AT_FRAME = """
+import os, sys, threading
+from plumewatch.runtime.local_bus import LocalBus
+from plumewatch.runtime.topics import KEYFRAMES
+bus = LocalBus(sys.argv[1])
+for frame in sys.argv[3:]:
+    bus.publish(KEYFRAMES, "a", KEYFRAMES.event(frame=int(frame)))
+def handle(event):
+    if event.frame == int(sys.argv[2]):
+        os.kill(os.getpid(), 9)
+    print(event.frame, flush=True)
+bus.consume(KEYFRAMES, handle, threading.Event())
+"""
+
+
+@pytest.fixture
+def bus(tmp_path):
+    with closing(LocalBus(tmp_path / "events.sqlite")) as bus:
+        yield bus
+
+
+def first(count, bus, topic=KEYFRAMES):
+    def handle(event):
+        seen.append(f"{event.view}{event.frame}")
+        if len(seen) == count:
+            stop.set()
+
+    seen, stop = [], Event()
+    bus.consume(topic, handle, stop)
+    return seen
+
+
+def test_crashes_lose_no_event_and_repeat_none_that_was_handled(tmp_path):
+    def handled(killed_at, *published):
+        command = [
+            sys.executable,
+            "-c",
+            KILLED_AT_FRAME,
+            tmp_path / "events",
+            killed_at,
+            *published,
+        ]
+        run = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        assert run.returncode == -signal.SIGKILL, run.stderr
+        return "".join(run.stdout.split())
+
+    assert [handled("3", *"12345"), handled("5"), handled("7", *"67")] == ["12", "34", "56"]
+
+
+def test_a_flood_on_one_key_is_refused_and_holds_up_no_other(bus, monkeypatch):
+    monkeypatch.setattr(local_bus, "KEY_CAPACITY", 20)
+    with pytest.raises(Overloaded):
+        send(bus, "a", *range(21))
+    send(bus, "b", 0, 1)
+    assert first(5, bus) == ["a0", "b0", "a1", "b1", "a2"]
+
+
+def test_a_full_late_queue_sheds_the_oldest_of_its_longest_line(bus, monkeypatch):
+    def shed():
+        labels = {"topic": "late-keyframes", "outcome": "shed"}
+        return REGISTRY.get_sample_value("plumewatch_events_total", labels) or 0
+
+    monkeypatch.setattr(local_bus, "CAPACITY", 4)
+    before = shed()
+    for frame, view in enumerate("baaaaaa"):
+        bus.publish(LATE_KEYFRAMES, view, KeyframeEvent(view=view, frame=frame))
+    assert first(4, bus, LATE_KEYFRAMES) == ["b0", "a4", "a5", "a6"]
+    assert shed() == before + 3
+
+
+def test_two_processes_cannot_share_the_queues(tmp_path):
+    LocalBus(tmp_path / "events").close()
+    with closing(LocalBus(tmp_path / "events")), pytest.raises(Unavailable, match="another"):
+        LocalBus(tmp_path / "events")
