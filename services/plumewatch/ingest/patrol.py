@@ -9,7 +9,8 @@ from plumewatch.media.pictures import decode_preview
 from plumewatch.runtime.site import SPARE_VIEW, Camera
 from plumewatch.vision.presets import Look, is_smeared, likeness, look_of
 
-_LEAST_LIKENESS, _STANDING_LIKENESS = 0.3, 0.7
+_LEAST_LIKENESS, SAME_SCENE = 0.3, 0.7
+_UNPLACED = f"{SPARE_VIEW}0"
 _STREAKED = 0.7
 # Often enough to follow dusk, and too seldom to follow an operator's zoom.
 _REFRESH_S = 120
@@ -30,12 +31,14 @@ class _Scene:
 class Patrol:
     """A scene that matches no reference but is seen twice, such as an operator's zoom or a preset
     at night, becomes a spare view. It is analysed, and the real views' histories stay clean.
+    Frames that cannot be placed at all, as in fog, share one more spare view.
     """
 
     def __init__(self, references: dict[str, bytes]) -> None:
         self._presets = [_Scene(view, [_look(picture)]) for view, picture in references.items()]
         self._strangers: list[_Scene] = []
         self._previous: Look | None = None
+        self._lost_since_s = math.inf
 
     def remember(self, view: str, picture: bytes) -> None:
         """Tell it how a view last looked, which by night may be far from its reference."""
@@ -46,6 +49,14 @@ class Patrol:
     def view_of(self, picture: bytes, time_s: float) -> str | None:
         """None for a frame that was taken in motion."""
         look = _look(picture)
+        if view := self._match(look, time_s):
+            self._lost_since_s = math.inf
+            return view
+        self._lost_since_s = min(self._lost_since_s, time_s)
+        is_lost = time_s - self._lost_since_s >= _LONGEST_SMEAR_S
+        return _UNPLACED if is_lost or look.is_featureless else None
+
+    def _match(self, look: Look, time_s: float) -> str | None:
         previous, self._previous = self._previous, look
         scene = _best(self._presets, look) or self._stranger(look, previous, time_s)
         if scene is None:
@@ -62,9 +73,11 @@ class Patrol:
         return scene.view
 
     def _stranger(self, look: Look, previous: Look | None, time_s: float) -> _Scene | None:
+        if look.is_featureless:
+            return None
         # A patrol repeats its pans too, and one streaked frame is much like another.
         is_streaked = look.grain < _STREAKED * min(each.looks[0].grain for each in self._presets)
-        if is_streaked and not (previous and likeness(previous, look) >= _STANDING_LIKENESS):
+        if is_streaked and not (previous and likeness(previous, look) >= SAME_SCENE):
             return None
         if scene := _best(self._strangers, look):
             return scene

@@ -2,6 +2,7 @@
 
 import hashlib
 
+from plumewatch.errors import InputError
 from plumewatch.media.frames import Frame
 from plumewatch.media.pictures import decode_preview
 from plumewatch.runtime.store import MediaStore
@@ -31,8 +32,13 @@ class Screener:
             try:
                 self._preview = decode_preview(store.get(last.picture.key))
                 self._first_s = last.picture.time_s - _OPENING_S
-            except FileNotFoundError:
+            except (FileNotFoundError, InputError):
                 self._last = None
+
+    @property
+    def preview(self) -> Array | None:
+        """The last keyframe, small and grey."""
+        return self._preview[0] if self._preview else None
 
     def screen(self, frame: Frame, is_final: bool = False) -> KeyframeEvent | None:
         """The event to publish if this is a keyframe. Raises InputError for a damaged frame."""

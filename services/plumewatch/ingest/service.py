@@ -1,30 +1,40 @@
 """The ingest service."""
 
+import time
 from functools import partial
 from threading import Event
 
 from plumewatch.ingest.api import IngestApi
 from plumewatch.ingest.cameras import Cameras
-from plumewatch.ingest.census import Census
+from plumewatch.ingest.canary import canary_sender
+from plumewatch.ingest.outbox import Outbox
+from plumewatch.ingest.reports import Reporter
 from plumewatch.ingest.routes import ingest_routes
+from plumewatch.ingest.spool import Spool
 from plumewatch.runtime.bus import Bus
-from plumewatch.runtime.retention import sweep
+from plumewatch.runtime.retention import Sweeper
 from plumewatch.runtime.service import Service, every
 from plumewatch.runtime.settings import Settings
 from plumewatch.runtime.site import Camera
-from plumewatch.runtime.store import ListableStore
+from plumewatch.runtime.store import FolderStore, ListableStore
 from plumewatch.runtime.topics import FRAMES
 from plumewatch.v1 import ingest_pb2
 from plumewatch.v1.ingest_pb2_grpc import add_IngestServiceServicer_to_server
 
-_SWEEP_S, _CENSUS_S = 120, 15
+_CATCH_UP_S, _REPORTS_S, _RETENTION_S = 1, 2, 10
+_WAIT_FOR_SHARE_S = 20
 
 
 def ingest_service(
     site_cameras: list[Camera], settings: Settings, store: ListableStore, bus: Bus
 ) -> Service:
-    cameras, api = Cameras(site_cameras, store, bus), IngestApi(site_cameras, store, bus)
-    census = Census(api)
+    folder = settings.data_dir / "spool"
+    local = FolderStore(folder)
+    local.check_writable()
+    outbox = Outbox(store, bus, Spool(folder, settings.spool_gb * 1e9))
+    cameras, api = Cameras(site_cameras, outbox, local), IngestApi(site_cameras, store, bus)
+    sweeper = Sweeper(store, settings.working_hours * 3600, settings.media_gb * 1e9)
+    reporter = Reporter(bus)
 
     def read_cameras(stop: Event) -> None:
         try:
@@ -32,21 +42,32 @@ def ingest_service(
         finally:
             cameras.close()
 
+    def start_without_bus(stop: Event) -> None:
+        if not stop.wait(_WAIT_FOR_SHARE_S):
+            cameras.resume_last_share()
+
     def expire_media(stop: Event) -> None:
         # Exactly one replica owns any key, so one sweeps.
         if cameras.owns("retention"):
-            sweep(store, settings.working_hours * 3600, settings.media_gb * 1e9, stop)
+            sweeper.sweep_if_due(stop)
 
-    def count_views(_: Event) -> None:
-        census.take([camera for camera in site_cameras if cameras.owns(camera.name)])
+    def report_views(stop: Event) -> None:
+        for camera, checkpoint in cameras.checkpoints():
+            if not stop.is_set():
+                reporter.report(camera, checkpoint, outbox.holdup, time.time())
 
     return Service(
         ingest_pb2.DESCRIPTOR,
         partial(add_IngestServiceServicer_to_server, api),
         workers={
             "cameras": read_cameras,
-            "media retention": every(_SWEEP_S, expire_media),
-            "view census": every(_CENSUS_S, count_views),
+            "last share": start_without_bus,
+            "spool": every(_CATCH_UP_S, outbox.catch_up),
+            "view reports": every(_REPORTS_S, report_views),
+            "media retention": every(_RETENTION_S, expire_media),
+            "canary": canary_sender(
+                settings.canary_interval_s, store, bus, lambda key: cameras.owns(key)
+            ),
         },
         routes=ingest_routes(api),
     )

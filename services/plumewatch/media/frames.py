@@ -27,6 +27,8 @@ class Source(ABC):
     """Frames in time order. Iterate once, inside `with`."""
 
     live = False
+    is_down = False
+    """A camera has failed, and has not yet been reached again."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -34,6 +36,8 @@ class Source(ABC):
         self.duration_s: float | None = None
         self.notes: list[str] = []
         """What was assumed about the input."""
+        self.dropped = 0
+        """How many frames a camera has lost because they were not taken in time."""
         self._stopped = Event()
 
     @abstractmethod

@@ -56,7 +56,7 @@ class LiveSource(Source):
         retry_s = FIRST_RETRY_S
         yield from self._read()
         while not self._stopped.is_set():
-            failure = self._url.redact(self._connection.failure)
+            self.is_down, failure = True, self._url.redact(self._connection.failure)
             self._report(f"{failure}; reconnecting in {retry_s:g} s")
             if self._stopped.wait(retry_s):
                 return
@@ -65,6 +65,7 @@ class LiveSource(Source):
             if self._stopped.is_set():  # `stop` may have seen only the old connection
                 self.stop()
             elif self._connection.wait():
+                self.is_down = False
                 self._report("reconnected")
                 yield from self._read()
             # A camera that gives one frame and drops is not hammered either.
@@ -73,7 +74,8 @@ class LiveSource(Source):
 
     def _read(self) -> Iterator[Frame]:
         while self._connection.wait():
-            frame, problems = self._connection.take()
+            frame, problems, dropped = self._connection.take()
+            self.dropped += dropped
             for problem in problems:
                 self._report(self._url.redact(problem))
             yield frame
@@ -99,17 +101,17 @@ class _Connection:
                 if left_s <= 0:
                     self.end(f"the camera sent no picture for {self._camera.deadline_s:g} s")
                 else:
-                    self._changed.wait(min(left_s, 1))
+                    self._changed.wait(min(left_s, 5))
             return bool(self._waiting)
 
-    def take(self) -> tuple[Frame, list[str]]:
+    def take(self) -> tuple[Frame, list[str], int]:
         with self._changed:
             problems = list(self._problems)
             if self._dropped:
                 problems.append(f"analysis is falling behind: dropped {self._dropped} old frames")
             self._problems.clear()
-            self._dropped = 0
-            return self._waiting.popleft(), problems
+            dropped, self._dropped = self._dropped, 0
+            return self._waiting.popleft(), problems, dropped
 
     def end(self, failure: str) -> None:
         with self._changed:

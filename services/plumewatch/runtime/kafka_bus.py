@@ -130,7 +130,7 @@ class KafkaBus:
 
 
 class _Share(ConsumerRebalanceListener):  # type: ignore[misc]
-    """Changes only when Kafka gives a new one: cameras are kept through a rebalance or an outage."""
+    """Changes only when Kafka gives a new one, so cameras are kept through an outage."""
 
     partitions: set[int] | None = None
 
