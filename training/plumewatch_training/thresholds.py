@@ -27,7 +27,7 @@ from plumewatch_training.trial import Trial
 
 _RUN_LENGTHS = (2, 3, 5)
 # A few hours with no false alarm prove little, so each threshold stays clear of the lowest such.
-_MARGINS = {"low": 0.16, "normal": 0.1, "high": 0.02}
+_MARGINS = {"low": 0.2, "normal": 0.14, "high": 0.06}
 _HIGHEST = 0.95  # above this, real fires would never alarm
 # The share of smoke-free pictures, each judged with no past, that may alarm alone. Twice that
 # may reach the threshold of a view with no background.

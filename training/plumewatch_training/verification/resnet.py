@@ -49,8 +49,9 @@ class ResNetEncoder(nn.Module):
         return features
 
     def pool_quickly(self, crops: Array, device: str) -> Array:
-        """The trunk's features for a cache, at half precision and twice the speed."""
-        with torch.no_grad(), torch.autocast(torch.device(device).type, torch.bfloat16):
+        """The trunk's features for a cache, at half precision where that is quicker."""
+        is_quicker = device != "cpu" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        with torch.no_grad(), torch.autocast(torch.device(device).type, torch.bfloat16, is_quicker):
             return self.pooled(torch.from_numpy(crops).to(device)).half().cpu().numpy()
 
     def trunk_digest(self) -> str:
