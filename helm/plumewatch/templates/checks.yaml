@@ -10,6 +10,8 @@
     (or (not $siteIsText) (not (or $v.site $v.trial.enabled)))
   "site: move its `settings` to the chart's values, which reach all four services"
     (and $siteIsText (regexMatch "(?m)^\\x{FEFF}?settings *:" $v.site))
+  "site: save the file as UTF-8"
+    (and $siteIsText (contains "\x00" $v.site))
   "kafka.brokers: list your brokers as HOST:PORT"
     (not (or $v.kafka.brokers $v.trial.enabled))
   "kafka.username and kafka.passwordSecret: give both or neither"

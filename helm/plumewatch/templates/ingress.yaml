@@ -18,7 +18,7 @@ spec:
     - host: {{ quote .host }}
       http:
         paths:
-          {{- range $path, $service := dict "/" "alarm-manager" "/api/v1/cameras" "ingest" }}
+          {{- range $path, $service := dict "/" "alarm-manager" "/api/v1/cameras" "ingest" "/api/v1/views" "ingest" }}
           - path: {{ $path }}
             pathType: Prefix
             backend:

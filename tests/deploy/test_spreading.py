@@ -1,0 +1,67 @@
+"""Calls spread over Triton's replicas, and reach one that is added later."""
+
+import shutil
+import socket
+import socketserver
+import struct
+from contextlib import ExitStack
+from threading import Thread
+
+import httpx2
+import numpy as np
+
+from plumewatch.inference.bundle import SHIPPED, Bundle
+from plumewatch.inference.triton import TritonInference
+from tests.deploy.chart import VALUES, render
+from tests.stack import servers
+from tests.stack.processes import eventually, free_port
+
+HOSTS = ["127.0.0.2", "127.0.0.3"]
+
+
+class HeadlessService(socketserver.BaseRequestHandler):
+    """A name server that gives any name the IPv4 addresses in `server.hosts`."""
+
+    def handle(self):
+        query, connection = self.request
+        question = query[12 : query.index(0, 12) + 5]
+        hosts = self.server.hosts if question.endswith(b"\0\1\0\1") else []
+        header = query[:2] + struct.pack("!5H", 0x8580, 1, len(hosts), 0, 0)
+        record = struct.pack("!3HIH", 0xC00C, 1, 1, 0, 4)
+        answers = b"".join(record + socket.inet_aton(host) for host in hosts)
+        connection.sendto(header + question + answers, self.client_address)
+
+
+def test_a_new_replica_gets_its_share(tmp_path):
+    models, port = tmp_path / "models", free_port()
+    shutil.copytree(SHIPPED / "student", models / "student")
+    arguments = render(*VALUES["cpu"]).pods["triton"]["spec"]["containers"][0]["args"]
+    # The chart's flag, with less of a wait. gRPC still looks a name up only every 30 s.
+    flags = [f"{each.split('=')[0]}=5000" for each in arguments if "connection-age" in each]
+
+    def answered(triton):
+        reply = httpx2.get(f"http://{triton.metrics_address}/metrics")
+        [line] = [each for each in reply.text.splitlines() if each.startswith("nv_inference_count")]
+        return int(line.split()[-1])
+
+    with ExitStack() as stack:
+        old, new = (
+            stack.enter_context(servers.triton(tmp_path / host, models, flags, host, grpc=port))
+            for host in HOSTS
+        )
+        names = stack.enter_context(socketserver.UDPServer(("127.0.0.1", 0), HeadlessService))
+        names.hosts = HOSTS[:1]
+        Thread(target=names.serve_forever, daemon=True).start()
+        stack.callback(names.shutdown)
+        address = f"dns://127.0.0.1:{names.server_address[1]}/triton.example:{port}"
+        inference = TritonInference(Bundle(models), address)
+
+        def shares(calls):
+            before = answered(old), answered(new)
+            for _ in range(calls):
+                inference.run("student", features=np.zeros((1, 30, 1024), np.float32))
+            return answered(old) - before[0], answered(new) - before[1]
+
+        eventually(lambda: shares(4) == (4, 0))
+        names.hosts = HOSTS
+        eventually(lambda: shares(2) == (1, 1))
