@@ -1,7 +1,10 @@
-"""Inference in this process, on ONNX Runtime."""
+"""Inference in this process, on ONNX Runtime: on a GPU if its build has CUDA, else on the CPU."""
 
 import os
+import sys
+from contextlib import redirect_stdout
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +18,15 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
 
 # Larger batches are no faster on a CPU, and their working memory is never given back.
-_BATCH = 8
+_CPU_BATCH = 8
+_GPU_BATCH = 32
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_CUDA_OPTIONS = {
+    # The thresholds were chosen at full precision.
+    "use_tf32": "0",
+    # Otherwise every new size of picture or batch starts a trial of all algorithms.
+    "cudnn_conv_algo_search": "HEURISTIC",
+}
 
 
 class OnnxInference:
@@ -31,8 +42,11 @@ class OnnxInference:
 
     def run(self, model: str, **inputs: Array) -> Array:
         session = self._session(model)
-        batches = split_batch(inputs, _BATCH)
+        batches = split_batch(inputs, _GPU_BATCH if self.uses_gpu(model) else _CPU_BATCH)
         return np.concatenate([session.run(None, batch)[0] for batch in batches])
+
+    def uses_gpu(self, model: str) -> bool:
+        return _CUDA in self._session(model).get_providers()
 
     def _load(self, model: str) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
@@ -40,6 +54,17 @@ class OnnxInference:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         weights = self._bundle.weights(model)
         try:
-            return onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            if _CUDA not in onnxruntime.get_available_providers():
+                return onnxruntime.InferenceSession(weights, options, [_CPU])
+            return _cuda_session(weights, options)
         except Exception as error:  # ONNX Runtime's errors have no base class of their own
             raise InputError(f"{weights}: cannot be loaded: {error}") from None
+
+
+def _cuda_session(
+    weights: Path, options: onnxruntime.SessionOptions
+) -> onnxruntime.InferenceSession:
+    """With no usable GPU, ONNX Runtime takes the CPU, and says so where our JSON lines go."""
+    with redirect_stdout(sys.stderr):
+        onnxruntime.preload_dlls()
+        return onnxruntime.InferenceSession(weights, options, [(_CUDA, _CUDA_OPTIONS), _CPU])

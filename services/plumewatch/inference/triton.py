@@ -1,5 +1,6 @@
 """Inference on a Triton server, over gRPC."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -96,15 +97,21 @@ class TritonInference:
             request.inputs.add(name=name, datatype=datatype, shape=array.shape)
             request.raw_input_contents.append(array.tobytes())
         with self._faults(), _SECONDS.labels(model).time():
-            call = self._triton.ModelInfer.future(request, min(time_left(), _TIMEOUT_S))
-            try:
-                while time_left() and not call.done():
-                    with suppress(grpc.FutureTimeoutError):
-                        call.exception(timeout=0.05)
-                reply = call.result()
-            finally:
-                call.cancel()
+            reply = self._send(request)
         return np.asarray(InferResult(reply).as_numpy(reply.outputs[0].name))
+
+    def _send(self, request: service_pb2.ModelInferRequest) -> service_pb2.ModelInferResponse:
+        if math.isinf(seconds := time_left()):
+            # A keyframe has no caller who could leave, and a future costs a thread for each call.
+            return self._triton.ModelInfer(request, _TIMEOUT_S)
+        call = self._triton.ModelInfer.future(request, min(seconds, _TIMEOUT_S))
+        try:
+            while time_left() and not call.done():
+                with suppress(grpc.FutureTimeoutError):
+                    call.exception(timeout=0.05)
+            return call.result()
+        finally:
+            call.cancel()
 
     @contextmanager
     def _faults(self) -> Iterator[None]:
