@@ -86,7 +86,12 @@ def test_night_and_fog_reduce_coverage_and_raise_no_notice(towers):
     towers.foggy.add(WEST)
     towers.run(10)
     assert towers.states()[WEST] == "low_visibility"
-    assert towers.agency.get("coverage")["levels"] == dict(blind=0, unknown=0, reduced=1, full=5)
+    assert towers.agency.get("coverage")["levels"] == {
+        "blind": 0,
+        "unknown": 0,
+        "reduced": 1,
+        "full": 5,
+    }
     towers.agency.time.now_s += 8 * 3600 + 5 * 60  # 20:16, and the sun set at 20:02
     towers.faults[EAST] = "blacked_out"
     towers.run(5)
