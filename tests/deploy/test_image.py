@@ -14,8 +14,8 @@ from tests.deploy.containers import instructions
 from tests.stack.processes import QUIET, ROOT
 
 PREFIX = "/opt/plumewatch"
-# Debian's smallest image has these, for apt.
-BASE_LIBRARIES = {"c", "dl", "gcc_s", "m", "pthread", "resolv", "rt", "stdc++", "util", "z"}
+# The C library's own, and those that Debian's smallest image has for apt.
+BASE_LIBRARIES = {"c", "dl", "gcc_s", "m", "mvec", "pthread", "resolv", "rt", "stdc++", "util", "z"}
 IMPORT_ALL = """
 import importlib, importlib.util, pkgutil, plumewatch
 assert not importlib.util.find_spec("torch")
