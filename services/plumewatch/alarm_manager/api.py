@@ -1,4 +1,4 @@
-"""The alarm manager's gRPC API."""
+"""The alarm manager's gRPC API. The REST routes call it too."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,8 +6,15 @@ from threading import Event
 
 import grpc
 
+from plumewatch.alarm_manager import actions
+from plumewatch.alarm_manager.checks import checked_text
+from plumewatch.alarm_manager.ledger import Ledger
+from plumewatch.alarm_manager.muting.api import Context, MutingApi
+from plumewatch.alarm_manager.names import LABEL_NAMES, STATE_NAMES
+from plumewatch.alarm_manager.plumes import plume_of
 from plumewatch.alarm_manager.records import Records
 from plumewatch.errors import InputError
+from plumewatch.runtime.access import Permission, current_caller, needs
 from plumewatch.runtime.faults import NotFound, Unavailable
 from plumewatch.runtime.rpc import page_size, page_start
 from plumewatch.runtime.store import MediaStore, evidence_key
@@ -19,36 +26,71 @@ _POLL_S = 0.2
 _PIECE_BYTES = 2**20
 
 
-class AlarmApi(AlarmServiceServicer):
-    def __init__(self, records: Records, store: MediaStore, stopping: Event) -> None:
-        self._records, self._store, self._stopping = records, store, stopping
+class AlarmApi(MutingApi, AlarmServiceServicer):
+    def __init__(self, ledger: Ledger, store: MediaStore, stopping: Event) -> None:
+        super().__init__(ledger)
+        self._records, self._store, self._stopping = Records(ledger.database), store, stopping
 
+    @needs(Permission.READ)
     def ListAlarms(
-        self, request: api.ListAlarmsRequest, context: grpc.ServicerContext | None = None
+        self, request: api.ListAlarmsRequest, context: Context = None
     ) -> api.ListAlarmsResponse:
-        if set(request.states) - set(api.AlarmState.values()):
-            raise InputError("state is not a state of an alarm")
-        view = _text("view", request.view, 200)
+        if set(request.states) - set(STATE_NAMES) or request.label not in LABEL_NAMES:
+            raise InputError("a state or a label is not one of an alarm")
+        for field in ("view", "district", "hidden_by"):
+            checked_text(field, getattr(request, field), 200)
         size, before = page_size(request.page_size), page_start(request.page_token)
-        revision = self._records.latest_revision()
-        alarms, following = self._records.page(size, before, next(iter(request.states), 0), view)
-        token = "" if following is None else str(following)
-        return api.ListAlarmsResponse(alarms=alarms, next_page_token=token, revision=revision)
+        reply = api.ListAlarmsResponse(revision=self._records.latest_revision())
+        found = self._records.page(request, size + 1, before and min(before, 2**31 - 1))
+        for alarm in found:
+            alarm.ClearField("history")
+            for plume in alarm.plumes:
+                plume.ClearField("looks")
+        reply.alarms.extend(found[:size])
+        reply.next_page_token = str(found[size - 1].number) if len(found) > size else ""
+        reply.open_count = self._records.count("open")
+        reply.acknowledged_count = self._records.count("acknowledged")
+        return reply
 
+    @needs(Permission.READ)
     def GetAlarm(
-        self, request: api.GetAlarmRequest, context: grpc.ServicerContext
+        self, request: api.GetAlarmRequest, context: Context = None
     ) -> api.GetAlarmResponse:
-        return api.GetAlarmResponse(alarm=self.alarm(request.id))
+        return api.GetAlarmResponse(alarm=self.alarm(request.id, request.plume))
 
+    @needs(Permission.OPERATE)
     def AcknowledgeAlarm(
-        self, request: api.AcknowledgeAlarmRequest, context: grpc.ServicerContext
+        self, request: api.AcknowledgeAlarmRequest, context: Context = None
     ) -> api.AcknowledgeAlarmResponse:
-        operator, note = _text("operator", request.operator, 200), _text("note", request.note, 500)
-        if not operator.strip():
-            raise InputError("operator is missing")
-        alarm = self._records.acknowledge(self.alarm(request.id).id, operator, note)
-        return api.AcknowledgeAlarmResponse(alarm=alarm)
+        with self._ledger.changing() as draft:
+            alarm = actions.acknowledge(draft, request, current_caller().name)
+        return api.AcknowledgeAlarmResponse(alarm=self.alarm(alarm.id))
 
+    @needs(Permission.OPERATE)
+    def UpdateAlarm(
+        self, request: api.UpdateAlarmRequest, context: Context = None
+    ) -> api.UpdateAlarmResponse:
+        with self._ledger.changing() as draft:
+            alarm = actions.update(draft, request, current_caller().name)
+        return api.UpdateAlarmResponse(alarm=self.alarm(alarm.id))
+
+    @needs(Permission.OPERATE)
+    def MergeAlarms(
+        self, request: api.MergeAlarmsRequest, context: Context = None
+    ) -> api.MergeAlarmsResponse:
+        with self._ledger.changing() as draft:
+            alarm = actions.merge(draft, request, current_caller().name)
+        return api.MergeAlarmsResponse(alarm=self.alarm(alarm.id))
+
+    @needs(Permission.OPERATE)
+    def SplitAlarm(
+        self, request: api.SplitAlarmRequest, context: Context = None
+    ) -> api.SplitAlarmResponse:
+        with self._ledger.changing() as draft:
+            alarm = actions.split(draft, request, current_caller().name)
+        return api.SplitAlarmResponse(alarm=self.alarm(alarm.id))
+
+    @needs(Permission.READ)
     def WatchAlarms(
         self, request: api.WatchAlarmsRequest, context: grpc.ServicerContext
     ) -> Iterator[api.WatchAlarmsResponse]:
@@ -65,26 +107,22 @@ class AlarmApi(AlarmServiceServicer):
             if self._stopping.wait(0 if changed else _POLL_S):
                 raise Unavailable("the server is stopping: resume from the last revision")
 
+    @needs(Permission.READ)
     def GetEvidence(
-        self, request: api.GetEvidenceRequest, context: grpc.ServicerContext
+        self, request: api.GetEvidenceRequest, context: Context = None
     ) -> Iterator[api.GetEvidenceResponse]:
-        content = self.evidence(request.id, request.name)
+        content = self.evidence(request.id, request.name, request.plume)
         for start in range(0, len(content), _PIECE_BYTES):
             yield api.GetEvidenceResponse(content=content[start : start + _PIECE_BYTES])
 
-    def alarm(self, alarm_id: str) -> api.Alarm:
+    def alarm(self, alarm_id: str, plume_id: str = "") -> api.Alarm:
         if not alarm_id:
             raise InputError("id is missing")
-        return self._records.get(alarm_id)
+        return self._records.get(alarm_id, plume_id)
 
-    def evidence(self, alarm_id: str, name: str) -> bytes:
-        if name in self.alarm(alarm_id).evidence:
+    def evidence(self, alarm_id: str, name: str, plume_id: str = "") -> bytes:
+        plume = plume_of(self.alarm(alarm_id), plume_id)
+        if name in plume.evidence:
             with suppress(FileNotFoundError):
-                return self._store.get(evidence_key(alarm_id, name))
+                return self._store.get(evidence_key(plume.id, name))
         raise NotFound(f"the alarm has no evidence named {name[:80]!r}")
-
-
-def _text(field: str, text: str, longest: int) -> str:
-    if len(text) > longest or "\0" in text:
-        raise InputError(f"{field} must be at most {longest} characters, none of them NUL")
-    return text

@@ -5,12 +5,12 @@ from collections import deque
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from plumewatch.alarm_manager.adjacency import SLACK, coincides, continues, likeness, touches
 from plumewatch.alarm_manager.rules import Rule
 from plumewatch.runtime.messages import box_tuple
 from plumewatch.v1.events_pb2 import KIND_FIRE, VerdictEvent
 from plumewatch.vision.arrays import Box
 from plumewatch.vision.background import LEAST_BACKGROUND_AGE_S
-from plumewatch.vision.boxes import area, grown, intersection, longer_side, overlap
 from plumewatch.vision.tubes import is_near
 
 # Verdicts further apart than this are not "in a row".
@@ -24,7 +24,8 @@ _FOLLOWED_S = 30
 _GRACE_VERDICTS = 3
 _DISTANT_SPACING_S = 55
 _REMEMBERED_VERDICTS = 40
-_SLACK = 0.005  # of the frame's width, around boxes that are compared
+# A fire that has been out of sight for this long sheds no smoke beside it.
+_QUIET_S, _QUIET_VERDICTS = 10 * 60, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,12 @@ class Fire:
     latest: Sighting
     trail: list[Sighting] = field(repr=False)
     """Its origin, then its recent sightings."""
+    lead_up: list[Sighting] = field(repr=False)
+    """What was seen at its place just before it was confirmed, oldest first."""
+    beside: "Fire | None" = None
+    """The fire whose smoke this seems to be. It is followed apart, in case it is not."""
+    missed: int = 0
+    """How many verdicts in a row have not seen it."""
     unseen_since_move: int | None = None
     """How many verdicts have missed it since the camera moved. None if it has not moved."""
 
@@ -61,7 +68,7 @@ class Confirmer:
         """Those still being followed. Each one's `latest` changes as the plume does."""
 
     def add(self, verdict: VerdictEvent) -> list[Fire]:
-        """Take the next verdict in capture order, and return the fires that it confirms."""
+        """Take the next verdict in capture order, and return the new fires that it confirms."""
         now_s = verdict.keyframe.picture.time_s
         if now_s <= self._last_s:
             return []
@@ -72,6 +79,7 @@ class Confirmer:
         sightings = sightings_in(verdict, self._rule.use_verifier)
         self._recent.append((now_s, sightings))
         for fire in self.fires:
+            fire.missed += 1
             self._track_camera(fire, verdict, sightings)
         self.fires = [fire for fire in self.fires if _is_remembered(fire, now_s)]
         if is_after_gap:
@@ -101,7 +109,7 @@ class Confirmer:
     def _run_score(self, sighting: Sighting, spacing_s: float) -> float:
         """The mean score at its place over the last verdicts, or 0 if any of them saw nothing."""
         # In video from a moving camera, the plume is only roughly where it was.
-        slack = 0.03 if sighting.verdict.keyframe.moved else _SLACK
+        slack = 0.03 if sighting.verdict.keyframe.moved else SLACK
         scores, later_s = [sighting.score], sighting.time_s
         for time_s, seen in list(self._recent)[-2::-1]:
             if len(scores) < self._rule.in_a_row and later_s - time_s >= spacing_s:
@@ -112,16 +120,51 @@ class Confirmer:
 
     def _raise(self, sightings: list[Sighting], confirmed: list[Sighting]) -> list[Fire]:
         unclaimed = [s for s in sightings if s.score >= self._rule.follow or s in confirmed]
+        started: list[Fire] = []
+        while True:
+            unclaimed = [sighting for sighting in unclaimed if not self._claim(sighting)]
+            # A cloud that merely passes by must not stretch a fire's reach to a second fire.
+            news = [(s, self._neighbour(s)) for s in unclaimed if s in confirmed]
+            if not news:
+                return [fire for fire in started if not fire.beside]
+            seen, beside = min(news, key=lambda new: new[1] is None)
+            unclaimed.remove(seen)
+            name = f"{seen.verdict.keyframe.id}-{len(started)}"
+            started.append(Fire(name, seen, seen, [seen], self._lead_up(seen), beside))
+            self.fires.append(started[-1])
+
+    def _claim(self, sighting: Sighting) -> bool:
+        """Give it to the fire that it continues best, if there is one."""
+        box, width = sighting.box_xyxy, sighting.verdict.width
+        fires = [f for f in self.fires if any(continues(box, p.box_xyxy, width) for p in f.trail)]
+        if not fires:
+            return False
+        fire = max(fires, key=lambda fire: likeness(box, fire.latest.box_xyxy))
+        if sighting.time_s > fire.latest.time_s:
+            fire.latest, fire.missed, fire.unseen_since_move = sighting, 0, None
+        recent = [part for part in fire.trail[1:] if sighting.time_s - part.time_s <= _TRAIL_S]
+        fire.trail = [fire.trail[0], *recent, sighting]
+        return True
+
+    def _neighbour(self, sighting: Sighting) -> Fire | None:
+        side = max(sighting.verdict.width, sighting.verdict.height)
         for fire in self.fires:
-            _claim(fire, unclaimed, confirmed)
-        raised: list[Fire] = []
-        for sighting in confirmed:
-            if sighting in unclaimed:
-                name = f"{sighting.verdict.keyframe.id}-{len(raised)}"
-                raised.append(Fire(name, sighting, sighting, [sighting]))
-                _claim(raised[-1], unclaimed, confirmed)
-        self.fires += raised
-        return raised
+            unseen_s = sighting.time_s - fire.latest.time_s
+            is_quiet = fire.missed > _QUIET_VERDICTS and unseen_s > _QUIET_S
+            is_close = coincides if is_quiet else touches
+            if any(is_close(sighting.box_xyxy, part.box_xyxy, side) for part in fire.trail):
+                return fire
+        return None
+
+    def _lead_up(self, sighting: Sighting) -> list[Sighting]:
+        run = [sighting]
+        for time_s, seen in reversed(self._recent):
+            if time_s < sighting.time_s:
+                same = [other for other in seen if _coincides(run[-1], other)]
+                if not same or run[-1].verdict.keyframe.moved:
+                    break
+                run.append(same[0])
+        return run[:0:-1]
 
     def _track_camera(self, fire: Fire, verdict: VerdictEvent, sightings: list[Sighting]) -> None:
         if fire.unseen_since_move is not None:
@@ -151,30 +194,5 @@ def sightings_in(verdict: VerdictEvent, use_verifier: bool = True) -> list[Sight
     return sorted(sightings, key=lambda sighting: -sighting.score)
 
 
-def _claim(fire: Fire, unclaimed: list[Sighting], confirmed: list[Sighting]) -> None:
-    """Move into the fire every sighting that touches it, directly or through another."""
-    joined: list[Sighting] = []
-    while parts := [s for s in unclaimed if any(_touches(s, p) for p in fire.trail + joined)]:
-        unclaimed[:] = [sighting for sighting in unclaimed if sighting not in parts]
-        # A cloud that merely passes by must not stretch the fire's reach to a second fire.
-        joined += [
-            s for s in parts if s in confirmed or any(_coincides(s, p) for p in fire.trail + joined)
-        ]
-    if joined:
-        fire.latest = max(joined, key=lambda sighting: sighting.score)
-        fire.unseen_since_move = None
-        recent = [part for part in fire.trail[1:] if fire.latest.time_s - part.time_s <= _TRAIL_S]
-        fire.trail = [fire.trail[0], *recent, *joined]
-
-
-def _coincides(a: Sighting, b: Sighting, slack: float = _SLACK) -> bool:
-    margin = slack * a.verdict.width
-    return overlap(grown(a.box_xyxy, margin), grown(b.box_xyxy, margin)) > 0.25
-
-
-def _touches(a: Sighting, b: Sighting) -> bool:
-    """Smoke drifts and breaks up, and the larger the plume, the wider its gaps."""
-    width = max(a.verdict.width, a.verdict.height)
-    side = max(longer_side(a.box_xyxy), longer_side(b.box_xyxy))
-    gap = min(0.03 * width + 0.5 * side, 0.2 * width)
-    return area(intersection(grown(a.box_xyxy, gap), b.box_xyxy)) > 0
+def _coincides(a: Sighting, b: Sighting, slack: float = SLACK) -> bool:
+    return coincides(a.box_xyxy, b.box_xyxy, a.verdict.width, slack)

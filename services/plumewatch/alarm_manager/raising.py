@@ -1,38 +1,50 @@
-"""Raises one alarm for each fire, although verdicts repeat, come late and change replicas.
+"""Follows each plume once, although verdicts repeat, come late and change replicas.
 
-The fires are whatever `Confirmer` makes of a view's stored verdicts. A fire that shares a
-sighting with an alarm is that alarm; any other is new.
+The plumes are whatever `Confirmer` makes of a view's stored verdicts. One that shares a sighting
+with a stored plume is that plume; any other is new.
 """
 
-import time
 from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 
-import structlog
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
+from plumewatch.alarm_manager import tracking
 from plumewatch.alarm_manager.confirmation import Confirmer, Fire, Sighting
-from plumewatch.alarm_manager.database import Database
-from plumewatch.alarm_manager.records import Records, next_revision
+from plumewatch.alarm_manager.ledger import Draft, Ledger
+from plumewatch.alarm_manager.plumes import (
+    SightingKey,
+    add_looks,
+    alarm_for,
+    confirmed_plume,
+    key_of,
+    look_of,
+    reported_plume,
+    reported_position,
+)
+from plumewatch.alarm_manager.records import Records
 from plumewatch.alarm_manager.rules import Rule
-from plumewatch.alarm_manager.tables import sightings, verdicts
+from plumewatch.alarm_manager.settling import settle
+from plumewatch.alarm_manager.tables import alarms, plumes, sightings, verdicts
 from plumewatch.alarm_manager.verdict_log import VerdictLog
-from plumewatch.runtime.messages import KINDS, box_message, box_tuple, timestamp
-from plumewatch.runtime.metrics import counter, timer
-from plumewatch.v1.alarms_pb2 import Alarm, SegmentationEvent
+from plumewatch.v1.alarms_pb2 import SegmentationEvent
 from plumewatch.v1.events_pb2 import VerdictEvent
 
 _IDS_A_QUERY = 5000
-log = structlog.get_logger(__name__)
-_ALARMS = counter("alarms", "Alarms raised.", "source")
-_DELAY = timer("capture_to_alarm_seconds", "From the confirming frame's capture to its alarm.")
-SightingKey = tuple[str, int]
-"""A verdict's id, and the candidate's place in it."""
+
+
+@dataclass
+class _Track:
+    keys: set[SightingKey] = field(default_factory=set)
+    seen: list[Sighting] = field(default_factory=list)
 
 
 class Raiser:
-    def __init__(self, database: Database, rule: Rule) -> None:
-        self._database, self._rule = database, rule
-        self._records, self._log = Records(database), VerdictLog(database)
+    def __init__(self, ledger: Ledger, rule_of: Callable[[str], Rule]) -> None:
+        """`rule_of` gives each view's rule."""
+        self._ledger, self._rule_of = ledger, rule_of
+        self._log = VerdictLog(ledger.database, ledger.clock)
         # Only saves folding again: each view's confirmer, and the last verdict that it took.
         self._folded: dict[str, tuple[Confirmer, str]] = {}
 
@@ -43,62 +55,82 @@ class Raiser:
         if confirmer and newest_ids == [keyframe.id, last_id]:
             to_fold = [verdict]
         elif verdict.candidates:
-            confirmer = Confirmer(self._rule)
+            confirmer = Confirmer(self._rule_of(keyframe.view))
             to_fold = self._log.around(keyframe.view, keyframe.picture.time_s)
         else:
             return
 
-        fires: dict[Fire, set[SightingKey]] = defaultdict(set)
+        tracks: dict[Fire, _Track] = defaultdict(_Track)
         for each in to_fold:
             confirmer.add(each)
             for fire in confirmer.fires:
                 if fire.latest.verdict is each:
-                    fires[fire].update(map(_key, fire.trail))
+                    tracks[fire].keys.update(map(key_of, fire.trail))
+                    tracks[fire].seen.append(fire.latest)
         # A verdict changes nothing before its own time, so a fire over by then is not its doing.
-        current = {
-            f: keys for f, keys in fires.items() if f.latest.time_s >= keyframe.picture.time_s
-        }
-        if current:
-            self._record(current, verdict)
+        if current := [f for f in tracks if f.latest.time_s >= keyframe.picture.time_s]:
+            with self._ledger.changing() as draft:
+                for fire in current:
+                    self._record(draft, fire, tracks[fire], verdict.late)
         self._folded[keyframe.view] = confirmer, to_fold[-1].keyframe.id
 
     def take_segmentation(self, event: SegmentationEvent) -> None:
-        if not event.HasField("report"):
-            self._records.set_segmentation(event.alarm_id, event.segmentation)
-            return
-        event.report.segmentation.CopyFrom(event.segmentation)
-        with self._database.transaction() as connection:
-            is_new = self._records.add(connection, event.report, None)
-        if is_new:
-            _announce(event.report, "image")
+        with self._ledger.changing() as draft:
+            alarm = draft.of_plume(event.alarm_id)
+            if not alarm and event.HasField("report"):
+                alarm = draft.add(alarm_for(reported_plume(event.report)))
+                if position := reported_position(event.segmentation.geojson):
+                    alarm.position.CopyFrom(position)
+                settle(draft, alarm)
+                draft.store()
+            unmasked = plumes.c.id == event.alarm_id, plumes.c.segmentation.is_(None)
+            masks = {"segmentation": event.segmentation.SerializeToString()}
+            if draft.connection.execute(update(plumes).where(*unmasked), masks).rowcount and alarm:
+                draft.revise(alarm)
 
-    def _record(self, fires: dict[Fire, set[SightingKey]], cause: VerdictEvent) -> None:
-        raised = []
-        with self._database.transaction() as connection:
-            next_revision(connection)  # two replicas may briefly both hold a view
-            for fire, keys in fires.items():
-                stored, known = _look_up(connection, keys)
-                alarm = _alarm(fire, cause.late)
-                alarm_id = known[min(known)] if known else alarm.id
-                if not known and self._records.add(connection, alarm, fire.first.verdict):
-                    raised.append(alarm)
-                rows = [
-                    {"verdict_id": verdict_id, "candidate": place, "alarm_id": alarm_id}
-                    for verdict_id, place in keys - known.keys()
-                    if verdict_id in stored
-                ]
-                if rows:
-                    connection.execute(self._database.insert_new(sightings), rows)
-        for alarm in raised:
-            _announce(alarm, "camera")
-            _DELAY.observe(time.time() - cause.keyframe.picture.time_s)
+    def release_held(self) -> None:
+        """Raises the alarms that waited in vain for a second tower to place them in a silence."""
+        is_due = alarms.c.review_s <= self._ledger.clock()
+        if Records(self._ledger.database).rows(select(alarms.c.id).where(is_due).limit(1)):
+            with self._ledger.changing() as draft:
+                for alarm in draft.where(is_due):
+                    settle(draft, alarm)
+                draft.connection.execute(update(alarms).where(is_due).values(review_s=None))
+
+    def _record(self, draft: Draft, fire: Fire, track: _Track, late: bool) -> None:
+        rule = self._rule_of(fire.first.verdict.keyframe.view)
+        looks = [look_of(sighting, rule) for sighting in track.seen]
+        stored, known = _look_up(draft.connection, track.keys)
+        plume = confirmed_plume(fire, rule, late)
+        plume_id = known[min(known)] if known else plume.id
+        if alarm := draft.of_plume(plume_id):
+            tracking.extend(draft, alarm, plume_id, looks)
+        else:
+            lead_up = (look_of(sighting, rule) for sighting in (*fire.lead_up, fire.first))
+            add_looks(plume, [*lead_up, *looks], draft.site)
+            draft.verdicts[plume.id] = fire.first.verdict
+            beside = fire.beside and _plume_id(draft.connection, fire.beside.trail)
+            plume_id = tracking.start(draft, plume, beside)
+        draft.store()
+        rows = [
+            {"verdict_id": verdict_id, "candidate": place, "plume_id": plume_id}
+            for verdict_id, place in track.keys - known.keys()
+            if verdict_id in stored
+        ]
+        if rows:
+            draft.connection.execute(self._ledger.database.insert_new(sightings), rows)
+
+
+def _plume_id(connection: Connection, trail: Iterable[Sighting]) -> str | None:
+    _, known = _look_up(connection, set(map(key_of, trail)))
+    return known[min(known)] if known else None
 
 
 def _look_up(
     connection: Connection, keys: set[SightingKey]
 ) -> tuple[set[str], dict[SightingKey, str]]:
-    """Which of their verdicts have not expired, and the alarm of each sighting that has one."""
-    query = select(verdicts.c.id, sightings.c.candidate, sightings.c.alarm_id)
+    """Which of their verdicts have not expired, and the plume of each sighting that has one."""
+    query = select(verdicts.c.id, sightings.c.candidate, sightings.c.plume_id)
     query = query.select_from(verdicts.outerjoin(sightings))
     ids = list({verdict_id for verdict_id, _ in keys})
     rows = [
@@ -108,33 +140,5 @@ def _look_up(
             query.where(verdicts.c.id.in_(ids[start : start + _IDS_A_QUERY]))
         )
     ]
-    known = {(id_, place): alarm_id for id_, place, alarm_id in rows if (id_, place) in keys}
+    known = {(id_, place): plume_id for id_, place, plume_id in rows if (id_, place) in keys}
     return {row.id for row in rows}, known
-
-
-def _key(sighting: Sighting) -> SightingKey:
-    boxes = [box_tuple(candidate.box) for candidate in sighting.verdict.candidates]
-    return sighting.verdict.keyframe.id, boxes.index(sighting.box_xyxy)
-
-
-def _alarm(fire: Fire, late: bool) -> Alarm:
-    seen, verdict = fire.first, fire.first.verdict
-    return Alarm(
-        # Not the fire's own id, which a late verdict can pass on to another fire.
-        id="{}-{}".format(*_key(seen)),
-        kind=KINDS[seen.kind],
-        view=verdict.keyframe.view,
-        frame=verdict.keyframe.frame,
-        box=box_message(seen.box_xyxy),
-        width=verdict.width,
-        height=verdict.height,
-        score=seen.score,
-        capture_time=timestamp(seen.time_s),
-        late=late,
-        model_version=verdict.model_version,
-    )
-
-
-def _announce(alarm: Alarm, source: str) -> None:
-    _ALARMS.labels(source).inc()
-    log.warning("alarm", id=alarm.id, view=alarm.view, score=round(alarm.score, 2), late=alarm.late)

@@ -1,24 +1,25 @@
 """The stored verdicts, from which any replica can take up confirming a view."""
 
 import time
+from collections.abc import Callable
 
 from sqlalchemy import delete, func, select
 
 from plumewatch.alarm_manager.confirmation import FORGOTTEN_AFTER_S
 from plumewatch.alarm_manager.database import Database
-from plumewatch.alarm_manager.tables import alarms, sightings, verdicts
+from plumewatch.alarm_manager.tables import alarms, plumes, sightings, verdicts
 from plumewatch.v1.events_pb2 import VerdictEvent
 
 
 class VerdictLog:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, clock: Callable[[], float] = time.time) -> None:
+        self._database, self._clock = database, clock
 
     def add(self, verdict: VerdictEvent) -> tuple[VerdictEvent, list[str]]:
         """The verdict as first stored, and the ids of its view's two newest, newest first."""
         keyframe = verdict.keyframe
         row = {"id": keyframe.id, "view": keyframe.view, "captured_s": keyframe.picture.time_s}
-        row |= {"received_s": time.time(), "message": verdict.SerializeToString()}
+        row |= {"received_s": self._clock(), "message": verdict.SerializeToString()}
         stored = select(verdicts.c.message).where(verdicts.c.id == keyframe.id)
         newest = select(verdicts.c.id).where(verdicts.c.view == keyframe.view)
         newest = newest.order_by(verdicts.c.captured_s.desc()).limit(2)
@@ -33,7 +34,7 @@ class VerdictLog:
         of_view = verdicts.c.view == view
         earliest_alarm = (
             select(func.min(alarms.c.captured_s))
-            .select_from(verdicts.join(sightings).join(alarms))
+            .select_from(verdicts.join(sightings).join(plumes).join(alarms))
             .where(of_view, verdicts.c.captured_s.between(start_s, end_s))
         )
         with self._database.transaction(writes=False) as connection:
@@ -49,5 +50,5 @@ class VerdictLog:
 
     def expire(self, longest_s: float) -> None:
         with self._database.transaction() as connection:
-            old = verdicts.c.received_s < time.time() - longest_s
+            old = verdicts.c.received_s < self._clock() - longest_s
             connection.execute(delete(verdicts).where(old))

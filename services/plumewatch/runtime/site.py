@@ -175,6 +175,7 @@ class Site(Strict):
     notices: NoticeRules = NoticeRules.model_validate({})
     sensitivity: Sensitivity = "normal"
     time_zone: str = ""
+    keep_alarms_days: float = Field(730, ge=7)
     settings: SiteSettings = SiteSettings.model_construct()
 
     @property

@@ -1,9 +1,9 @@
-"""Verdicts, alarms, sightings and the revision counter."""
-
-from typing import Any
+"""Verdicts, alarms and their plumes, exclusions and silences, and the revision counter."""
 
 import sqlalchemy as sa
 from alembic import op
+
+from plumewatch.alarm_manager.migrations.columns import index, optional, required
 
 revision = "0001"
 down_revision = None
@@ -12,58 +12,75 @@ down_revision = None
 def upgrade() -> None:
     op.create_table(
         "verdicts",
-        *_required(sa.Text, "id", "view"),
-        *_required(sa.Double, "captured_s", "received_s"),
-        *_required(sa.LargeBinary, "message"),
+        *required(sa.Text, "id", "view"),
+        *required(sa.Double, "captured_s", "received_s"),
+        *required(sa.LargeBinary, "message"),
         sa.PrimaryKeyConstraint("id", name="pk_verdicts"),
     )
     op.create_table(
         "alarms",
-        *_required(sa.Text, "id", "state", "kind", "view", "model_version"),
-        *_required(sa.BigInteger, "first_revision", "revision", "frame"),
-        *_required(sa.Double, "captured_s", "raised_s", "score", "x1", "y1", "x2", "y2"),
-        *_required(sa.Integer, "width", "height"),
-        *_required(sa.Boolean, "late"),
-        *_required(sa.JSON, "evidence"),
-        sa.Column("acknowledged_s", sa.Double),
-        sa.Column("acknowledged_by", sa.Text),
-        sa.Column("note", sa.Text),
-        sa.Column("follow_up_s", sa.Double),
-        sa.Column("verdict", sa.LargeBinary),
-        sa.Column("segmentation", sa.LargeBinary),
-        sa.PrimaryKeyConstraint("id", name="pk_alarms"),
+        sa.Column("number", sa.Integer, autoincrement=False),
+        *required(sa.BigInteger, "revision"),
+        *required(sa.Text, "id", "state", "label", "views", "districts", "hidden_by"),
+        *required(sa.Double, "captured_s", "seen_s", "changed_s"),
+        *optional(sa.Double, "review_s"),
+        sa.PrimaryKeyConstraint("number", name="pk_alarms"),
+        sa.UniqueConstraint("id", name="uq_alarms_id"),
+    )
+    op.create_table(
+        "alarm_messages",
+        *required(sa.Text, "id"),
+        *required(sa.LargeBinary, "message"),
+        sa.PrimaryKeyConstraint("id", name="pk_alarm_messages"),
+        _part_of("alarms", "alarm_messages", "id"),
+    )
+    op.create_table(
+        "plumes",
+        *required(sa.Text, "id", "alarm_id"),
+        *required(sa.Double, "created_s"),
+        *optional(sa.Double, "follow_up_s"),
+        *required(sa.BigInteger, "picture_bytes", "sequence_bytes"),
+        *optional(sa.LargeBinary, "verdict", "segmentation"),
+        sa.PrimaryKeyConstraint("id", name="pk_plumes"),
+        _part_of("alarms", "plumes", "alarm_id"),
     )
     op.create_table(
         "sightings",
-        *_required(sa.Text, "verdict_id", "alarm_id"),
-        *_required(sa.Integer, "candidate"),
+        *required(sa.Text, "verdict_id", "plume_id"),
+        *required(sa.Integer, "candidate"),
         sa.PrimaryKeyConstraint("verdict_id", "candidate", name="pk_sightings"),
-        sa.ForeignKeyConstraint(
-            ["verdict_id"], ["verdicts.id"], "fk_sightings_verdict_id", ondelete="CASCADE"
-        ),
-        sa.ForeignKeyConstraint(["alarm_id"], ["alarms.id"], "fk_sightings_alarm_id"),
+        _part_of("verdicts", "sightings", "verdict_id"),
+        _part_of("plumes", "sightings", "plume_id"),
+    )
+    op.create_table(
+        "mutes",
+        sa.Column("serial", sa.BigInteger, autoincrement=False),
+        *required(sa.Text, "id", "kind", "view"),
+        *optional(sa.Double, "end_s"),
+        *required(sa.Integer, "hidden_count"),
+        *required(sa.LargeBinary, "message"),
+        sa.PrimaryKeyConstraint("serial", name="pk_mutes"),
+        sa.UniqueConstraint("id", name="uq_mutes_id"),
     )
     revisions = op.create_table(
         "revisions",
         sa.Column("id", sa.Integer, autoincrement=False),
-        *_required(sa.BigInteger, "latest"),
+        *required(sa.BigInteger, "latest"),
+        *required(sa.Integer, "last_number"),
         sa.PrimaryKeyConstraint("id", name="pk_revisions"),
     )
-    op.bulk_insert(revisions, [{"id": 1, "latest": 0}])
+    op.bulk_insert(revisions, [{"id": 1, "latest": 0, "last_number": 0}])
 
-    _index("verdicts", "received_s")
-    _index("verdicts", "view", "captured_s")
-    _index("alarms", "first_revision", unique=True)
-    _index("alarms", "revision", unique=True)
-    _index("alarms", "state")
-    _index("alarms", "view")
-    _index("alarms", "follow_up_s")
-    _index("sightings", "alarm_id")
-
-
-def _required(kind: type[sa.types.TypeEngine[Any]], *names: str) -> list[sa.Column[Any]]:
-    return [sa.Column(name, kind, nullable=False) for name in names]
+    index("verdicts", "received_s")
+    index("verdicts", "view", "captured_s")
+    index("alarms", "revision", unique=True)
+    for column in ("state", "seen_s", "review_s"):
+        index("alarms", column)
+    index("plumes", "alarm_id")
+    index("plumes", "follow_up_s")
+    index("sightings", "plume_id")
 
 
-def _index(table: str, *columns: str, unique: bool = False) -> None:
-    op.create_index(f"ix_{table}_{'_'.join(columns)}", table, columns, unique=unique)
+def _part_of(whole: str, table: str, column: str) -> sa.ForeignKeyConstraint:
+    name = f"fk_{table}_{column}"
+    return sa.ForeignKeyConstraint([column], [f"{whole}.id"], name, ondelete="CASCADE")

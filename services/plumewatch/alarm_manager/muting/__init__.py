@@ -1,0 +1,1 @@
+"""Exclusions and silences. "Mute" stands for either."""
