@@ -135,13 +135,25 @@ def test_a_platform_outage_shows_while_it_lasts_and_gets_one_notice(towers, down
     towers = Towers(agency)
     agency.failing_checks = set()
     towers.unanalysed = {EAST}  # the last to catch up
+    towers.faults = {"peak/east": "silent"}  # until its patrol comes round
     towers.run(2)
     assert agency.get("coverage")["outage"] is None
-    towers.unanalysed = set()
+    towers.unanalysed, towers.faults = set(), {}
     towers.run(8)
     for receiver in ("desk", "north"):
         assert [title for _, title in towers.told(receiver)] == [OUTAGE, OVER]
     assert towers.told()[0][0] <= 1 + 3.5
+
+
+def test_a_lasting_small_outage_hides_neither_a_blind_tower_nor_a_large_outage(towers):
+    towers.unanalysed = {EAST, "peak/east"}
+    towers.run(5)
+    towers.faults["mesa/east"] = "silent"
+    towers.run(15, step_s=60)
+    towers.ingest_is_up = False
+    towers.run(5)
+    titles = [title for _, title in towers.told()]
+    assert titles == [OUTAGE, "Tower mesa: 1 of 2 views blind", OUTAGE]
 
 
 def test_a_restart_raises_no_notice_and_the_history_owns_up_to_it(towers, open_agency):

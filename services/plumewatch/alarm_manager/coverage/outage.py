@@ -29,6 +29,12 @@ class Platform:
     told_s: float | None = None
     told_views: int = 0
 
+    def resume(self, now_s: float) -> None:
+        """After a time in which nothing swept, which was an outage too."""
+        if self.swept_s and not self.cause:
+            self.since_s = now_s
+        self.resumed_s, self.failing_s = now_s, None
+
     def moment(self, failing_checks: set[str], now_s: float) -> Moment:
         fault = next((words for check, words in _CHECKS.items() if check in failing_checks), "")
         self.failing_s = (self.failing_s or now_s) if fault else None

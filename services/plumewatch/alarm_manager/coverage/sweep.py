@@ -58,7 +58,7 @@ class Sweeper:
         views = {name: copy(stored.get(name) or Standing(name)) for name in stored | self._cameras}
         periods = []
         if now_s - last_s > REPORT_OVERDUE_S:
-            platform.resumed_s, platform.failing_s = now_s, None
+            platform.resume(now_s)
             periods += _record_gap([view for view in views.values() if view.id in stored], last_s)
         moment = platform.moment(self._failing_checks(), now_s)
         sun_deg = cache(lambda place: place and elevation(Observer(*place), as_datetime(now_s)))

@@ -12,6 +12,7 @@ from plumewatch.runtime.site import Site
 
 # The platform's states wait longer, to see whether other towers follow.
 _TELL_AFTER_S, _TELL_PLATFORM_STATE_AFTER_S = 60, 180
+_TELL_SILENCE_IN_OUTAGE_AFTER_S = 300
 _BETWEEN_NOTICES_S = 300
 _MOST_LINES = 12
 
@@ -61,7 +62,7 @@ class Teller:
             ]
             back = [view for view in told if view.has_settled(now_s)]
             is_rested = all(now_s - (view.told_s or 0) >= _BETWEEN_NOTICES_S for view in told)
-            if is_rested and any(_is_overdue(view, now_s) for view in fresh):
+            if is_rested and any(_is_overdue(view, in_outage, now_s) for view in fresh):
                 for view in fresh:
                     view.told_s = now_s
                 title = f"Tower {tower}: {len(blind)} of {counted(len(own), 'view')} blind"
@@ -102,7 +103,11 @@ class Teller:
         )
 
 
-def _is_overdue(view: Standing, now_s: float) -> bool:
+def _is_overdue(view: Standing, in_outage: bool, now_s: float) -> bool:
+    if in_outage:
+        # Its earlier spells may be the platform's, which leaves every camera's last frame old.
+        limit_s = _TELL_SILENCE_IN_OUTAGE_AFTER_S if view.state == "silent" else _TELL_AFTER_S
+        return now_s - view.since_s >= limit_s
     limit_s = _TELL_PLATFORM_STATE_AFTER_S if view.state in PLATFORM_STATES else _TELL_AFTER_S
     return view.blind_total_s(now_s) >= limit_s
 
