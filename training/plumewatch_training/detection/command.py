@@ -49,7 +49,7 @@ def detector(
     footage = load_footage(data, "train")
     studio = Studio(footage)
     random = np.random.default_rng(seed)
-    truths = (studio.with_background(random, side).truth for _ in range(min(steps * batch, 1500)))
+    truths = (studio.with_background(random, side).truth for _ in range(min(steps * 50, 1500)))
     anchors = fit_anchors([box for truth in truths for _, box in truth.boxes])
     torch.manual_seed(seed)
     model = Yolo(torch.from_numpy(anchors), pretrained, backbone)

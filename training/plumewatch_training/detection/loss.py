@@ -5,6 +5,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from plumewatch.errors import InputError
 from plumewatch.vision.arrays import Array, Box
 from plumewatch_training.detection.network import ANCHORS_A_SCALE, STRIDES
 from plumewatch_training.footage import Truth
@@ -14,11 +15,13 @@ _ANCHORS_A_BOX = 2
 
 def fit_anchors(boxes: list[Box]) -> Array:
     """Nine widths and heights by k-means, smallest first."""
+    count = len(STRIDES) * ANCHORS_A_SCALE
+    if len(boxes) < count:
+        raise InputError("the train split has too few boxes to fit anchors to")
     corners = np.array(boxes, np.float32)
     sizes = np.log(corners[:, 2:] - corners[:, :2])
     cv2.setRNGSeed(0)
     until = (cv2.TERM_CRITERIA_MAX_ITER, 100, 0.0)
-    count = len(STRIDES) * ANCHORS_A_SCALE
     _, _, centres = cv2.kmeans(sizes, count, np.empty(0), until, 5, cv2.KMEANS_PP_CENTERS)
     return np.exp(centres[np.argsort(centres.sum(axis=1))])
 

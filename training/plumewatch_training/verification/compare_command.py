@@ -60,8 +60,7 @@ def _measured(model: TubeLstm, recording: Recording) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         export_lstm(model, Path(scratch, "trial"), features="")
         run = partial(OnnxInference(Bundle(Path(scratch))).run, "trial")
-        for candidate, tubes in zip(recording.candidates(), recording.tubes, strict=True):
-            candidate.verifier_score = run(features=tubes.astype(np.float32))[:, 1].mean()
+        recording.rescore(lambda tubes: run(features=tubes))
         ms = _cpu_ms(partial(run, features=recording.tubes[0][:1].astype(np.float32)))
     rates = score_tubes(recording.replays)
     cells = [f"{100 * rates[name]:.1f}" for name in _RATES]

@@ -1,18 +1,21 @@
 """`plumewatch train fine-tune`: teaches the student from alarms that operators labelled."""
 
+import math
 import shutil
+import tempfile
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import typer
 
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.cli.options import Models
 from plumewatch.errors import InputError
-from plumewatch.evaluation.counts import Counts
+from plumewatch.evaluation.detection import replay_all, score_alarms, score_tubes
 from plumewatch.evaluation.manifests import Clip, Sequence, Split, read_clips, read_sequences
-from plumewatch.evaluation.scoring import labelled_candidates
 from plumewatch.inference.bundle import SHIPPED, Bundle
+from plumewatch.inference.embedded import OnnxInference
 from plumewatch.vision.arrays import Array
 from plumewatch_training import options
 from plumewatch_training.loop import Run, run_folder
@@ -23,7 +26,6 @@ from plumewatch_training.verification.distillation import (
     load_student,
     logits_of,
 )
-from plumewatch_training.verification.networks import TubeLstm
 from plumewatch_training.verification.recording import Recording
 
 
@@ -43,9 +45,10 @@ def fine_tune(
     if out.exists():
         raise InputError(f"{out} exists: name a new folder")
     bundle = Bundle(models, encoder)
-    (features, labels), held_out = (_tubes(data, split, bundle) for split in ("train", "val"))
+    rows, held_out = (_rows(data, split) for split in ("train", "val"))
+    before = _mistakes(held_out, bundle)
+    features, labels = _tubes(rows, bundle)
     student, cell = load_student(bundle)
-    before = _counts(student, *held_out)
 
     # Half of each target is the student's own answer, which keeps it from forgetting the rest.
     answers = logits_of(student, features).numpy()
@@ -54,44 +57,51 @@ def fine_tune(
     school = School(features, labels, Run(folder, steps, 3e-4, seed=seed, device=device))
     school.train("fine-tuned", student, np.arange(len(labels)), answers, distillation_loss)
 
-    after = _counts(student, *held_out)
-    outcome = (
-        f"On `val`, false tubes went from {before.false_positives} to {after.false_positives}, and "
-        f"missed wildfire tubes from {before.false_negatives} to {after.false_negatives}."
-    )
-    mistakes = [(each.false_positives, each.false_negatives) for each in (before, after)]
-    if mistakes[0] == mistakes[1] or any(new > old for old, new in zip(*mistakes, strict=True)):
-        raise InputError(f"{outcome} That is no clear gain, so nothing was written.")
-    shutil.copytree(models, out)
-    export_student(student, cell, Bundle(out, encoder))
+    with tempfile.TemporaryDirectory() as scratch:
+        tuned = Bundle(shutil.copytree(models, Path(scratch, "models")), encoder)
+        export_student(student, cell, tuned)
+        after = _mistakes(held_out, tuned)
+        changes = (f"{name} from {before[name]:g} to {after[name]:g}" for name in before)
+        outcome = f"On `val`: {'; '.join(changes)}."
+        if before == after or any(after[name] > before[name] for name in before):
+            raise InputError(f"{outcome} That is no clear gain, so nothing was written.")
+        shutil.copytree(tuned.path, out)
     with (out / bundle.verifier_model / "README.md").open("a", encoding="utf-8") as card:
         command = f"plumewatch train fine-tune DATA --steps {steps} --seed {seed}"
         card.write(f"\n## Fine-tuned\n\n    {command}\n\nOn {len(labels)} tubes. {outcome}\n")
     typer.echo(f"{outcome} Use it with PLUMEWATCH_MODELS={out}")
 
 
-def _tubes(folders: list[Path], split: Split, bundle: Bundle) -> tuple[Array, Array]:
+def _rows(folders: list[Path], split: Split) -> list[Sequence | Clip]:
     rows: list[Sequence | Clip] = []
     for folder in folders:
         rows += [*read_sequences(folder, split), *read_clips(folder, split)]
-    recording = Recording.of(rows, bundle, bundle.thresholds(bundle.detection_job)["candidate"])
-    candidates = recording.candidates()
-    tubes_of = dict(zip(map(id, candidates), recording.tubes, strict=True))
-    samples = [
-        (tube, int(truth))
-        for row, verdicts in recording.replays
-        for truth, candidate in labelled_candidates(row, verdicts)
-        for tube in tubes_of[id(candidate)]
-    ]
-    for label, name in enumerate(("false alarm", "wildfire")):
-        if all(truth != label for _, truth in samples):
-            raise InputError(
-                f"the {split} split has no {name}, and with one kind alone the verifier would "
-                "learn to give one answer: label more alarms, or name a second folder of footage"
-            )
+    if not any(row.is_fire if isinstance(row, Clip) else row.label == "smoke" for row in rows):
+        raise InputError(
+            f"the {split} split has no wildfire, and from false alarms alone the verifier could "
+            "learn to say no to everything: label more alarms, or name a second folder of footage"
+        )
+    return rows
+
+
+def _tubes(rows: list[Sequence | Clip], bundle: Bundle) -> tuple[Array, Array]:
+    candidate = bundle.thresholds(bundle.detection_job)["candidate"]
+    recordings = (Recording.of(rows, bundle, candidate, glances) for glances in (False, True))
+    samples = [sample for recording in recordings for sample in recording.labelled()]
+    if len({truth for _, truth in samples}) < 2:
+        raise InputError("the train split needs candidates both on wildfire and on other things")
     features, labels = zip(*samples, strict=True)
-    return np.stack(features), np.array(labels)
+    return np.stack(features), np.array(labels, int)
 
 
-def _counts(model: TubeLstm, features: Array, labels: Array) -> Counts:
-    return Counts.of(zip(labels, logits_of(model, features).argmax(dim=1).tolist(), strict=True))
+def _mistakes(rows: list[Sequence | Clip], bundle: Bundle) -> dict[str, float]:
+    """Through the product's own path: better tubes alone do not show that fires still alarm."""
+    replays = replay_all(rows, OnnxInference(bundle), bundle)
+    alarms = score_alarms(replays, Rule.of(bundle))
+    found, delay_s = alarms["fires_found"] + alarms["fire_clips_alarmed"], alarms["median_delay_s"]
+    return {
+        "fires missed": alarms["fires"] + alarms["fire_clips"] - found,
+        "median delay in seconds": math.inf if delay_s is None else delay_s,
+        "false alarms": alarms["false_alarms"] + alarms["other_clips_alarmed"],
+        "false tubes": score_tubes(replays)["false_positives"],
+    }
