@@ -44,3 +44,7 @@ constraints:
 		| grep -v -E '^(nvidia-|cuda-|triton==)' > constraints.txt
 
 include tests/stack/stack.mk
+include tests/deploy/deploy.mk
+include tests/console/console.mk
+include tests/chaos/chaos.mk
+include benchmarks/bench.mk

@@ -11,6 +11,7 @@ from plumewatch.cli.dead_letters import dead_letters
 from plumewatch.cli.detect import detect
 from plumewatch.cli.drill import drill
 from plumewatch.cli.evaluate import evaluate
+from plumewatch.cli.export import export
 from plumewatch.cli.options import complain
 from plumewatch.cli.segment import segment
 from plumewatch.cli.serve import serve, up
@@ -38,6 +39,7 @@ app.add_typer(access_app, name="access")
 app.command()(stage_models)
 app.command()(simulate_cameras)
 app.command()(drill)
+app.command()(export)
 app.command()(evaluate)
 app.command()(simulate)
 app.command(

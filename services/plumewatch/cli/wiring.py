@@ -83,11 +83,12 @@ def _tube_builder(back: BackEnds, *_: object) -> Service:
     )
 
 
-def _alarm_manager(back: BackEnds, _: Site, stopping: Event) -> Service:
+def _alarm_manager(back: BackEnds, site: Site, stopping: Event) -> Service:
     from plumewatch.alarm_manager.service import alarm_manager_service
 
-    rule = Rule.of(back.bundle)
-    return alarm_manager_service(rule, back.settings, back.database, back.store, back.bus, stopping)
+    return alarm_manager_service(
+        back.bundle, site, back.settings, back.database, back.store, back.bus, stopping
+    )
 
 
 def _quadtree(back: BackEnds, *_: object) -> Service:
