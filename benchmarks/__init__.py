@@ -1,0 +1,1 @@
+"""What Plumewatch costs to run. docs/performance.md has the method and the figures."""

@@ -1,0 +1,2 @@
+def with_many_alarms(run):
+    raise NotImplementedError
