@@ -99,7 +99,8 @@ class Draft:
         # Those who followed a merged alarm are passed on to the whole, which must be there first.
         for alarm in sorted(self._alarms.values(), key=lambda alarm: bool(alarm.merged_into)):
             before = self._stored.get(alarm.id, Alarm())
-            if alarm == before:
+            # One with no state yet may still turn out to be part of another.
+            if alarm == before or not alarm.state:
                 continue
             changes = alarm.history[len(before.history) :]
             if changes:

@@ -103,12 +103,3 @@ def _keep_counting(ledger: Ledger, stop: Event) -> None:
     with suppress(Unavailable):
         count(stop)
     every(30, count)(stop)
-
-
-_service = alarm_manager_service
-
-
-def alarm_manager_service(*given):  # TEMPORARY, until cli/wiring.py passes the bundle and the site
-    from plumewatch.inference.bundle import SHIPPED
-
-    return _service(*given) if len(given) == 7 else _service(Bundle(SHIPPED), Site(), *given[1:])
