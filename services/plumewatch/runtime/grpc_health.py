@@ -5,7 +5,12 @@ from threading import Lock
 
 import grpc
 from grpc_health.v1.health import HealthServicer
-from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
+from grpc_health.v1.health_pb2 import (
+    HealthCheckRequest,
+    HealthCheckResponse,
+    HealthListRequest,
+    HealthListResponse,
+)
 
 from plumewatch.runtime.health import Health
 
@@ -24,6 +29,10 @@ class GrpcHealth(HealthServicer):
         # Worked out afresh, so that it never disagrees with /readyz.
         self.refresh()
         return super().Check(request, context)
+
+    def List(self, request: HealthListRequest, context: grpc.ServicerContext) -> HealthListResponse:
+        status = self.Check(HealthCheckRequest(), context)
+        return HealthListResponse(statuses=dict.fromkeys(self._services, status))
 
     def refresh(self) -> None:
         """Tells watchers of any change."""

@@ -18,8 +18,6 @@ from plumewatch.inference.caller import CallerLeft, on_behalf_of
 from plumewatch.runtime import faults
 from plumewatch.runtime.access import CALLER, Permission, needed_by
 from plumewatch.runtime.access_gate import Gate, token_in
-from plumewatch.runtime.limits import CALLS_AT_ONCE as CALLS_AT_ONCE
-from plumewatch.runtime.limits import MAX_REQUEST_BYTES as MAX_REQUEST_BYTES
 from plumewatch.runtime.limits import UPLOADS, Room, Uploads, seconds_to_send
 from plumewatch.runtime.metrics import counter, start_at_zero, timer
 

@@ -50,7 +50,7 @@ def web_app(health: Health, services: Sequence[Service], gate: Gate, uploads: Up
         app.include_router(sign_in_routes(gate), include_in_schema=False)
         app.include_router(pages, include_in_schema=False)
     for kind in STATUSES.keys() - {TimeoutError}:
-        app.add_exception_handler(kind, lambda _, error: refusal(error))
+        app.add_exception_handler(kind, _refused)
     app.exception_handler(RequestValidationError)(_invalid)
     app.add_middleware(WebGuard, list(iter_route_contexts(app.routes)), gate, uploads)
     app.add_middleware(lambda inner: partial(_count, inner))
@@ -81,6 +81,10 @@ def _add_probes(app: FastAPI, health: Health) -> None:
         if {"x-forwarded-for", "forwarded"} & set(request.headers):
             current_caller().require(Permission.READ)
         return Response(generate_latest(REGISTRY), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+async def _refused(_: Request, error: Exception) -> Response:
+    return refusal(error)
 
 
 async def _invalid(_: Request, error: RequestValidationError) -> Response:

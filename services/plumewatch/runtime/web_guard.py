@@ -170,6 +170,8 @@ def _refusal(request: Request, permission: Permission | None, error: Exception) 
 
 
 def refusal(error: Exception) -> Response:
+    # Its traceback would keep an upload in memory until the collector came by.
+    error.__traceback__ = error.__context__ = None
     status = next(status for kind, status in STATUSES.items() if isinstance(error, kind))
     headers = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "1"}}.get(status, {})
     cause = str(error) or "the request took too long to arrive"
