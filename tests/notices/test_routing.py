@@ -9,10 +9,10 @@ TAKEN = {"state": "ALARM_STATE_ACKNOWLEDGED"}
 CONFIRMED = {**TAKEN, "label": "LABEL_WILDFIRE"}
 
 
-def position(north_m=0, source="TOWERS"):
+def position(north_m=0, source="TOWERS", error_m=150):
     latitude = 34 + north_m / 111_000
     return Position(
-        latitude=latitude, longitude=-117, error_m=150, source=f"POSITION_SOURCE_{source}"
+        latitude=latitude, longitude=-117, error_m=error_m, source=f"POSITION_SOURCE_{source}"
     )
 
 
@@ -107,6 +107,13 @@ def test_a_fire_seen_from_30_views_is_summarised_and_hides_no_other(agency):
     ]
     assert "Seen by 30 views" in told[-1].text
     assert [notice.data["sequence"] for notice in told] == [1, 2, 3, 4, 5]
+
+
+def test_a_rough_position_is_followed_by_the_better_one(agency):
+    agency.change(alarm(position=position(error_m=4000)))
+    agency.change(alarm(position=position()))
+    agency.wait(120)
+    assert [notice.lines[0].split()[-2] for notice in agency.outbox("desk")] == ["4000", "150"]
 
 
 def test_a_position_that_moves_far_and_a_note_are_passed_on(agency):

@@ -55,14 +55,15 @@ def news(told: Alarm, alarm: Alarm) -> str:
 
 
 def has_moved(told: Alarm, alarm: Alarm) -> bool:
-    """So far that a crew sent to the position that was told would miss it."""
+    """Or has narrowed, by so much that a crew would look in a different place."""
     if alarm.state not in _ACTIVE or not told.HasField("position"):
         return False
     if not alarm.HasField("position"):
         return True
     old, new = told.position, alarm.position
     distance_m: float = _EARTH.inv(old.longitude, old.latitude, new.longitude, new.latitude)[2]
-    return distance_m > max(_LEAST_MOVE_M, min(old.error_m, new.error_m))
+    has_narrowed = old.error_m > max(_LEAST_MOVE_M, 2 * new.error_m)
+    return has_narrowed or distance_m > max(_LEAST_MOVE_M, min(old.error_m, new.error_m))
 
 
 def has_spread(told: Alarm, alarm: Alarm) -> bool:

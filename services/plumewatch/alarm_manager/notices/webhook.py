@@ -29,6 +29,8 @@ class WebhookChannel:
     def __init__(self, url: str, secret: str) -> None:
         self._url, self._signer = _checked_url(url), Webhook(_key(secret))
         self._authorities = _trusted_authorities()
+        # Making one loads the HTTP stack, for which the first alarm would otherwise wait.
+        httpx.AsyncHTTPTransport(verify=self._authorities)
 
     def send(self, notice_id: str, notice: Notice, jpeg: bytes | None) -> str:
         data = {"title": notice.title, "text": notice.text, "link": notice.link or None}

@@ -25,6 +25,7 @@ _TITLES = {
     "resolved": "Alarm {number} resolved",
     "dismissed": "Alarm {number} dismissed",
 }
+_CLOSED = {api.ALARM_STATE_RESOLVED: "resolved", api.ALARM_STATE_DISMISSED: "dismissed"}
 _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _MOST_BEARINGS, _MOST_CHANGES = 3, 10
 
@@ -43,6 +44,8 @@ class Wording:
             number=alarm.number,
             other=f"alarm {merged_into.number}" if merged_into else "another",
         )
+        if merged_into and (fate := _CLOSED.get(merged_into.state)):
+            title += f", which is {fate}"
         evidence = f"{self._console}/api/v1/alarms/{alarm.id}/evidence/annotated.jpg"
         data = {"sequence": sequence, "alarm": _as_dict(alarm)}
         return Notice(
