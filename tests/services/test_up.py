@@ -5,9 +5,10 @@ import os
 import socket
 import sqlite3
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from queue import Queue
+from threading import Thread
 
 import grpc
 import PIL.Image
@@ -47,9 +48,14 @@ def test_pushed_frames_raise_one_alarm_with_evidence_and_masks(up):
         assert up.http(f"/api/v1/alarms/{alarm.id}/evidence/{name}") == (200, content)
         PIL.Image.open(io.BytesIO(content)).load()
 
-    taken = up.client.acknowledge(alarm.id, "duty officer", "crew sent")
+    assert alarm.plumes[0].bearing.tower == "ridge"
+    smoke = up.http(f"/api/v1/alarms/{alarm.id}/masks/smoke.png")
+    assert smoke == (200, alarm.segmentation.smoke.png)
+
+    taken = up.client.acknowledge(alarm.id, "crew sent")
     assert taken.state == alarms_pb2.ALARM_STATE_ACKNOWLEDGED
-    assert next(each for each in up.client.watch(alarm.revision) if each.id == alarm.id) == taken
+    watched = next(each for each in up.client.watch(alarm.revision) if each.id == alarm.id)
+    assert watched.acknowledgement == taken.acknowledgement
     [listed] = up.json("/api/v1/alarms?view=ridge/main&state=acknowledged")["alarms"]
     assert (listed["id"], listed["acknowledgement"]["note"]) == (alarm.id, "crew sent")
     assert up.json(f"/api/v1/alarms/{alarm.id}")["segmentation"]["smoke"]["png"]
@@ -61,11 +67,11 @@ def test_views_say_where_they_point_and_whether_frames_come(up):
     up.client.push_frame("ptz", stills(CLEAR)[0], datetime.now() - timedelta(hours=1), "south")
     eventually(lambda: view(up, "ftp/main").state == ingest_pb2.VIEW_STATE_LIVE)
     eventually(lambda: view(up, "ptz/south").state == ingest_pb2.VIEW_STATE_SILENT)
+    eventually(lambda: view(up, "unmounted/main").state == ingest_pb2.VIEW_STATE_UNREACHABLE)
     idle, failing = view(up, "idle/main"), view(up, "unmounted/main")
     assert (idle.state, idle.latitude, idle.fov_deg) == (ingest_pb2.VIEW_STATE_WAITING, 33.5, 60)
     assert idle.HasField("azimuth_deg")
     assert not failing.HasField("azimuth_deg")
-    assert failing.state == ingest_pb2.VIEW_STATE_UNREACHABLE
     assert "is not a folder" in failing.problem
     page = up.json("/api/v1/views?page_size=2&page_token=2")
     assert [each["id"] for each in page["views"]] == ["idle/main", "ptz/north", "ptz/south"]
@@ -73,15 +79,15 @@ def test_views_say_where_they_point_and_whether_frames_come(up):
 
 
 def test_a_jpeg_is_uploaded_bare_or_in_a_form(up):
-    path, picture = "/api/v1/cameras/upload/frames", stills(CLEAR)[0]
+    path, picture = "/api/v1/cameras/upload/frames", stills(CLEAR)[-1]
     status, reply = up.http(f"{path}?capture_time=2024-05-01T12:00:00Z", picture)
     assert (status, reply) == (200, b'{"capture_time": "2024-05-01T12:00:00Z"}')
     part = b'--edge\r\nContent-Disposition: form-data; name="f"; filename="a.jpg"\r\n\r\n'
     form = {"Content-Type": "multipart/form-data; boundary=edge"}
     assert up.http(path, part + picture + b"\r\n--edge--\r\n", form)[0] == 200
     eventually(lambda: view(up, "upload/main").state == ingest_pb2.VIEW_STATE_LIVE)
-    stored = (up.log.parent / "plumewatch-data/media/working").glob("*.picture")
-    assert picture in [file.read_bytes() for file in stored]
+    working = up.log.parent / "plumewatch-data/media/working"
+    eventually(lambda: picture in [file.read_bytes() for file in working.glob("*.picture")])
 
     status, reply = up.http(path, picture[: len(picture) // 2])
     assert (status, b"cut short" in reply) == (400, True)
@@ -98,7 +104,7 @@ def test_bad_requests_get_their_cause(up):
     assert "future" in refused(client.push_frame, "ridge", picture, tomorrow)
     assert "north, south" in refused(client.push_frame, "ptz", picture)
     assert "push: true" in refused(client.push_frame, "ftp", picture)
-    assert "operator" in refused(client.acknowledge, "some-id", " ")
+    assert "id is missing" in refused(client.alarm, "")
     assert "after_revision" in refused(next, client.watch(10**9))
     assert "nobody" in refused(client.push_frame, "nobody", picture, code="NOT_FOUND")
     assert "no alarm" in refused(client.alarm, "some-id", code="NOT_FOUND")
@@ -120,18 +126,19 @@ def test_probes_metrics_and_logs(up):
         eventually(lambda: health.Check(request).status == health_pb2.HealthCheckResponse.SERVING)
     lines = up.http("/metrics")[1].decode().splitlines()
     assert all(line.startswith(("#", "plumewatch_")) for line in lines)
-    assert up.metric("ready", check="records") == 1
+    eventually(lambda: up.metric("ready", check="records") == 1)
     [listening] = [line for line in up.logged() if line["event"] == "listening"]
     assert listening["grpc"] == up.address
 
 
 def test_sigterm_loses_no_queued_frame_and_a_stream_resumes(tmp_path):
-    def next_masked(stream):
-        return next(alarm for alarm in stream if alarm.HasField("segmentation"))
+    def note_first_masked(stream):
+        streamed.put(next(alarm for alarm in stream if alarm.HasField("segmentation")))
 
+    streamed = Queue()
     site = write_site(tmp_path, [{"name": "ridge", "push": True}])
     with Plumewatch(tmp_path, "up", site, "--data-dir", "odd ?%41# name") as up:
-        streamed = ThreadPoolExecutor(1).submit(next_masked, up.client.watch())
+        Thread(target=note_first_masked, args=[up.client.watch()], daemon=True).start()
         push(up.client, "ridge", stills(FIRE))
         assert up.stop() == 0
         assert up.logged()[-1]["unfinished"] == []
@@ -139,12 +146,12 @@ def test_sigterm_loses_no_queued_frame_and_a_stream_resumes(tmp_path):
         with closing(sqlite3.connect(tmp_path / "odd ?%41# name/alarms.sqlite")) as database:
             count = "SELECT count(*) FROM verdicts"
             eventually(lambda: database.execute(count).fetchone() == (len(stills(FIRE)),))
-        assert [streamed.result(60).id] == [alarm.id for alarm in up.client.alarms()]
+        assert [streamed.get(timeout=180).id] == [alarm.id for alarm in up.client.alarms()]
 
         media = tmp_path / "odd ?%41# name/media"
         media.rename(tmp_path / "unmounted")
         media.write_text("no longer a folder")
-        assert "media" in eventually(lambda: up.json("/readyz")["problems"])
+        eventually(lambda: "media" in up.json("/readyz")["problems"])
         assert up.http("/healthz")[0] == 200
         assert "media" in refused(push, up.client, "ridge", stills(FIRE), code="UNAVAILABLE")
         assert up.stop() == 0

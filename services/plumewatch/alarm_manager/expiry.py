@@ -50,7 +50,7 @@ class Expiry:
         self, excess: float, part: str, condition: ColumnElement[bool], stop: Event
     ) -> float:
         size = plumes.c.sequence_bytes if part == "sequence" else plumes.c.picture_bytes
-        worth = case({"": 0, "wildfire": 2}, alarms.c.label, else_=1)
+        worth = case({"": 0, "wildfire": 2}, value=alarms.c.label, else_=1)
         query = select(plumes.c.id, size).join(alarms).where(size > 0, condition)
         query = query.order_by(worth, plumes.c.created_s).limit(_BATCH)
         while excess > 0 and not stop.is_set() and (batch := self._records.rows(query)):

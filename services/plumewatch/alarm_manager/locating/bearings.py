@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import mul
 from statistics import fmean
 
 from plumewatch.vision.arrays import Box
@@ -62,9 +63,9 @@ def foot_x(boxes: Sequence[Box]) -> float:
     """A plume leans downwind as it grows from its foot: trace its centre back to no width."""
     centres = [(box[0] + box[2]) / 2 for box in boxes]
     widths = [box[2] - box[0] for box in boxes]
-    centre, width = fmean(centres), fmean(widths)
-    together = sum((c - centre) * (w - width) for c, w in zip(centres, widths, strict=True))
-    # Growth that is no more than the jitter of boxes tells nothing.
-    growth = sum((w - width) ** 2 for w in widths) + (0.05 * width) ** 2
-    lean = min(max(together / growth, -0.5), 0.5) if growth else 0
-    return centre - lean * width
+    # Each is fitted against time. Against each other, the boxes' jitter would hide the lean.
+    steps = [n - (len(boxes) - 1) / 2 for n in range(len(boxes))]
+    drift, growth = (fmean(map(mul, steps, values)) for values in (centres, widths))
+    doubt = 0.02 * fmean(widths)  # a plume that hardly grows shows no lean
+    lean = drift * growth / (growth**2 + doubt**2) if growth > 0 else 0
+    return fmean(centres) - min(max(lean, -0.5), 0.5) * fmean(widths)

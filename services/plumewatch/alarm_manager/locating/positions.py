@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,21 @@ from plumewatch.vision.arrays import Array
 
 _LEAST_CROSSING_DEG = 15
 _COMPASS = np.array([[math.sin(a), math.cos(a)] for a in np.linspace(0, math.pi, 36)])
+
+
+class _Cone(NamedTuple):
+    start: Array
+    way: Array
+    half_angle: float
+    range_m: float
+
+
+class _Crossing(NamedTuple):
+    miss: float
+    """How far out the worst bearing is: 1 at the edge of its cone."""
+    place: Array
+    error_m: float
+    """The furthest that the place moves with every bearing at the edge of its cone."""
 
 
 def heading(start: Point | Position, end: Point | Position) -> tuple[float, float]:
@@ -49,32 +65,42 @@ def locate(bearings: Sequence[Bearing]) -> Position | None:
     if len(placed) < 2:
         return None
     centre = placed[0].origin
-    starts, ways = map(np.array, zip(*(ray(centre, each) for each in placed), strict=True))
-    sides = ways @ np.array([[0, -1], [1, 0]])
-    if np.abs(ways @ sides.T).max() < math.sin(math.radians(_LEAST_CROSSING_DEG)):
-        return None
-
-    # Least squares, in which a narrow cone from a near tower counts for the most.
-    cones = np.radians([bearing.error_deg for bearing in placed])
-    widths_m = cones
-    for _ in range(3):
-        gains = np.linalg.pinv(sides / widths_m[:, None])
-        place = gains @ ((sides * starts).sum(axis=1) / widths_m)
-        distances_m = np.linalg.norm(place - starts, axis=1)
-        widths_m = np.tan(cones) * np.maximum(distances_m, 100)
-
-    offsets = place - starts
-    misses = np.abs(np.arctan2((offsets * sides).sum(axis=1), (offsets * ways).sum(axis=1))) / cones
-    misses[distances_m > [bearing.range_m for bearing in placed]] = math.inf
-    if misses.max() > 1:
-        return locate([each for n, each in enumerate(placed) if n != misses.argmax()])
-    direction = Bearing(origin=centre, azimuth_deg=math.degrees(math.atan2(*place)))
-    point = along(direction, float(np.linalg.norm(place)))
+    cones = [
+        _Cone(*ray(centre, each), math.radians(each.error_deg), each.range_m) for each in placed
+    ]
+    best = _intersect(cones)
+    while best.miss > 1:
+        if len(cones) == 2:
+            return None
+        # The earlier towers are believed where leaving out any one would do.
+        fewer = [cones[:n] + cones[n + 1 :] for n in reversed(range(len(cones)))]
+        fits = [(_intersect(each), each) for each in fewer]
+        best, cones = min(fits, key=lambda fit: round(fit[0].miss, 2))
+    direction = Bearing(origin=centre, azimuth_deg=math.degrees(math.atan2(*best.place)))
+    point = along(direction, math.hypot(*best.place))
     return Position(
         latitude=round(point.latitude, 6),
         longitude=round(point.longitude, 6),
-        # The furthest that it moves if every bearing is at the edge of its cone.
-        error_m=round(np.abs(_COMPASS @ gains).sum(axis=1).max()),
+        error_m=round(best.error_m),
         source=POSITION_SOURCE_TOWERS,
-        towers=len(placed),
+        towers=len(cones),
     )
+
+
+def _intersect(cones: list[_Cone]) -> _Crossing:
+    """Least squares, in which a narrow cone from a near tower counts for the most."""
+    starts, ways, half_angles, ranges_m = map(np.array, zip(*cones, strict=True))
+    sides = ways @ np.array([[0, -1], [1, 0]])
+    if np.abs(ways @ sides.T).max() < math.sin(math.radians(_LEAST_CROSSING_DEG)):
+        return _Crossing(math.inf, starts[0], math.inf)
+    widths_m = half_angles
+    for _ in range(3):
+        scaled = sides / widths_m[:, None]
+        gains = np.linalg.solve(scaled.T @ scaled, scaled.T)
+        place = gains @ (scaled * starts).sum(axis=1)
+        offsets = place - starts
+        distances_m = np.linalg.norm(offsets, axis=1)
+        widths_m = np.tan(half_angles) * np.maximum(distances_m, 100)
+    off = np.arctan2((offsets * sides).sum(axis=1), (offsets * ways).sum(axis=1))
+    miss = math.inf if any(distances_m > ranges_m) else max(np.abs(off) / half_angles)
+    return _Crossing(miss, place, np.abs(_COMPASS @ gains).sum(axis=1).max())
