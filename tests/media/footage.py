@@ -36,12 +36,13 @@ def write_video(
     stamps=None,
     rotation=0,
     params="",
+    pixel_format="yuv420p",
     **container_options,
 ):
     with av.open(str(path), "w", options=container_options) as container:
         stream = container.add_stream(codec, Fraction(rate))
         stream.width, stream.height = size_wh
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else pixel_format
         stream.options = encoder_options(codec, gop, b_frames, params)
         if rotation:
             stream.set_display_rotation(rotation)

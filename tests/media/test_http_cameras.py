@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from urllib.request import parse_http_list, parse_keqv_list
 
+import PIL.Image
 import pytest
 
 from plumewatch.errors import InputError
@@ -16,6 +17,7 @@ from plumewatch.media.pictures import decode_lead_in, decode_picture
 from plumewatch.media.sources import open_source
 from plumewatch.simulator.camera import CameraHandler, CameraServer
 from plumewatch.simulator.scene import Scene
+from tests.media.test_stills import saved
 
 PASSWORD = "p@ss#w/rd"
 SCENE = Scene(0, (160, 96))
@@ -210,3 +212,13 @@ def test_a_slow_consumer_loses_the_oldest_frames_and_is_told(camera):
         index = next(iter(source)).index
     assert index >= 9
     assert problems == [f"analysis is falling behind: dropped {index} old frames"]
+
+
+def test_the_cameras_own_clock_is_not_believed(camera):
+    exif = PIL.Image.Exif()
+    exif[0x132] = "2000:01:01 00:00:00"
+    jpeg = saved(PIL.Image.fromarray(SCENE.render(0)), "JPEG", exif=exif)
+    intercept(camera, lambda r: reply(r, 200, jpeg, Last_Modified="Sat, 01 Jan 2000 00:00:00 GMT"))
+    before_s = time.time()
+    (frame,), _ = first(camera.snapshot_url, 1)
+    assert before_s - 1 < frame.time_s < time.time() + 1

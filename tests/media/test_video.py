@@ -1,6 +1,8 @@
 import socket
+from contextlib import suppress
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 
@@ -199,9 +201,12 @@ def test_a_playlist_opens_nothing(tmp_path, monkeypatch):
         for text in (
             hls.format(url),
             hls.format("private.ts"),
+            "\ufeff" + hls.format(url).replace("\n", "\r\n"),
             "ffconcat version 1.0\nfile private.ts",
+            f'<?xml version="1.0"?><MPD profiles="urn:mpeg:dash"><BaseURL>{url}</BaseURL></MPD>',
+            f"v=0\nc=IN IP4 127.0.0.1\nm=video {server.getsockname()[1]} RTP/AVP 96\n",
         ):
-            (tmp_path / "list.m3u8").write_text(text)
+            (tmp_path / "list.m3u8").write_bytes(text.encode())
             with pytest.raises(InputError, match="playlist"):
                 open_video(text.encode(), print)
             with pytest.raises(InputError, match="playlist"):
@@ -215,3 +220,28 @@ def test_a_playlist_opens_nothing(tmp_path, monkeypatch):
 def test_what_is_not_a_video_is_named(data, cause):
     with pytest.raises(InputError, match=cause):
         open_video(data, print)
+
+
+@pytest.mark.parametrize("pixel_format", ["yuv444p", "yuv420p10le", "gray"])
+def test_a_change_of_pixel_format_gives_no_garbage(tmp_path, pixel_format):
+    before = write_video(tmp_path / "a.ts", 100).read_bytes()
+    after = write_video(tmp_path / "b.ts", 60, first=100, pixel_format=pixel_format).read_bytes()
+    with open_video(before + after, lambda _: None) as source:
+        frames = list(source)
+    assert numbers(frames) == [number_in(decode_preview(f.picture)[0]) for f in frames]
+    assert numbers(frames) == [0, 50, 100, 150]
+    assert lead_in_numbers(frames[-1])[-1] == 150
+
+
+def test_a_frame_smeared_by_lost_packets_is_not_shown(tmp_path):
+    data = write_video(tmp_path / "a.ts", 260).read_bytes()
+    with av.open(str(tmp_path / "a.ts")) as file:
+        start = [packet.pos for packet in file.demux() if packet.is_keyframe][2]
+    shown = []
+    with open_video(data[: start + 5 * 188] + data[start + 15 * 188 :], lambda _: None) as source:
+        for frame in source:
+            with suppress(InputError):
+                shown.append((frame.index, decode_picture(frame.picture)))
+    assert {0, 50, 150, 200} <= {index for index, _ in shown}
+    for index, picture in shown:
+        assert np.abs(picture.astype(int) - numbered(index)).mean() < 8, index

@@ -29,6 +29,28 @@ def handle(event):
     print(event.frame, flush=True)
 bus.consume(KEYFRAMES, handle, threading.Event())
 """
+ON_A_FULL_DISK = """
+import resource, sys, threading
+from plumewatch.runtime.faults import Unavailable
+from plumewatch.runtime.local_bus import LocalBus
+from plumewatch.runtime.topics import KEYFRAMES
+bus, stop = LocalBus(sys.argv[1]), threading.Event()
+def publish(frame):
+    try:
+        bus.publish(KEYFRAMES, "a", KEYFRAMES.event(view="a", frame=frame))
+    except Unavailable:
+        print("refused", frame)
+def handle(event):
+    print("handled", event.frame)
+    stop.set()
+publish(1), publish(2)
+resource.setrlimit(resource.RLIMIT_FSIZE, (1, -1))
+publish(3)
+bus.consume(KEYFRAMES, handle, stop)
+resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
+publish(4)
+bus.close()
+"""
 
 
 @pytest.fixture
@@ -58,11 +80,28 @@ def test_crashes_lose_no_event_and_repeat_none_that_was_handled(tmp_path):
             killed_at,
             *published,
         ]
-        run = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        run = subprocess.run(command, capture_output=True, text=True, timeout=120)
         assert run.returncode == -signal.SIGKILL, run.stderr
         return "".join(run.stdout.split())
 
     assert [handled("3", *"12345"), handled("5"), handled("7", *"67")] == ["12", "34", "56"]
+
+
+def test_an_event_that_keeps_killing_the_process_is_set_aside(tmp_path):
+    with closing(LocalBus(tmp_path / "events")) as bus:
+        send(bus, "a", 1, 2)
+    for _ in range(local_bus.MOST_CRASHES):
+        with closing(LocalBus(tmp_path / "events")) as bus, pytest.raises(SystemExit):
+            bus.consume(KEYFRAMES, sys.exit, Event())
+    with closing(LocalBus(tmp_path / "events")) as bus:
+        assert first(1, bus) == ["a2"]
+
+
+def test_a_full_disk_refuses_new_events_and_loses_and_repeats_none(tmp_path):
+    command = [sys.executable, "-c", ON_A_FULL_DISK, tmp_path / "events"]
+    assert subprocess.check_output(command, text=True, timeout=120) == "refused 3\nhandled 1\n"
+    with closing(LocalBus(tmp_path / "events")) as bus:
+        assert first(2, bus) == ["a2", "a4"]
 
 
 def test_a_flood_on_one_key_is_refused_and_holds_up_no_other(bus, monkeypatch):

@@ -102,7 +102,9 @@ def test_a_20_minute_zoom_is_analysed_apart_and_the_patrol_then_resumes(rig):
 def test_presets_that_match_no_reference_are_still_analysed_each_by_itself(references):
     patrol = Patrol(references)
     unknown = [jpeg(Scene(seed, SIZE_WH).render(0)) for seed in range(10, 14)]
-    laps = [[patrol.view_of(picture, 60 * lap) for picture in unknown] for lap in range(3)]
+    laps = [
+        [patrol.view_of(Frame(0, 60 * lap, picture)) for picture in unknown] for lap in range(3)
+    ]
     assert laps == [[None] * 4, *[["other-1", "other-2", "other-3", "other-4"]] * 2]
 
 
@@ -112,14 +114,16 @@ def test_real_cameras_are_told_apart_as_the_light_changes(real_data):
     patrol = Patrol({name: paths[0].read_bytes() for name, paths in frames.items()})
     for minute in range(5, min(map(len, frames.values())), 5):
         seen = [
-            patrol.view_of(paths[minute].read_bytes(), 60 * minute) for paths in frames.values()
+            patrol.view_of(Frame(0, 60 * minute, paths[minute].read_bytes()))
+            for paths in frames.values()
         ]
         assert seen == list(frames)
 
 
 def test_rain_on_the_lens_does_not_blind_a_view_for_long(references):
     patrol, streaked = Patrol(references), shot(cv2.blur(CLEAR.render(0), (21, 1)))
-    assert [patrol.view_of(streaked, s) for s in (0, 200, 400, 460)] == [None, None, "p0", "p0"]
+    seen = [patrol.view_of(Frame(0, time_s, streaked)) for time_s in (0, 200, 400, 460)]
+    assert seen == [None, None, "p0", "p0"]
 
 
 def test_video_of_the_camera_arriving_is_kept_out_of_the_fast_tube(rig):

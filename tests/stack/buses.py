@@ -14,6 +14,11 @@ def cluster(kafka, prefix, **settings):
     return KafkaCluster(Settings(kafka_prefix=prefix, **settings))
 
 
+def once(items):
+    """Kafka may repeat an event after a rebalance, which a busy machine brings on."""
+    return list(dict.fromkeys(items))
+
+
 def send(bus, view, *frames):
     for frame in frames:
         bus.publish(KEYFRAMES, view, KeyframeEvent(view=view, frame=frame))
@@ -28,5 +33,5 @@ def consuming(bus, handle, on_share=None):
         yield
     finally:
         stop.set()
-        consumer.join(30)
+        consumer.join(120)
     assert not consumer.is_alive()

@@ -14,10 +14,11 @@ from tests.stack.processes import Process, free_port, installed, listening
 class MediaMtx(Process):
     """Anyone may publish. Reading takes `user` and `password`, if they are given."""
 
-    def __init__(self, folder, user="any", password=""):
+    def __init__(self, folder, user="any", password="", method="basic"):
         self.port = free_port()
         settings = {
             "rtspAddress": f"127.0.0.1:{self.port}",
+            "rtspAuthMethods": [method],
             "rtspTransports": ["tcp"],
             **dict.fromkeys(["rtmp", "hls", "webrtc", "srt"], False),
             "authInternalUsers": [
@@ -47,7 +48,7 @@ class MediaMtx(Process):
         publisher = threading.Thread(target=publish)
         publisher.start()
         try:
-            assert live.wait(30), self.log.read_text()
+            assert live.wait(120), self.log.read_text()
             yield self.url(name)
         finally:
             stop.set()

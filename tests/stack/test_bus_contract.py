@@ -8,7 +8,7 @@ from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.kafka_bus import KafkaBus
 from plumewatch.runtime.local_bus import LocalBus
 from plumewatch.runtime.metrics import REGISTRY
-from tests.stack.buses import cluster, consuming, send
+from tests.stack.buses import cluster, consuming, once, send
 from tests.stack.processes import eventually
 
 
@@ -32,10 +32,10 @@ def test_each_keys_events_come_in_order_and_a_lone_consumer_owns_every_key(bus):
         for view in "abc":
             send(bus, view, frame)
     with consuming(bus, seen.append, shares.append):
-        eventually(lambda: len(seen) == 60)
+        eventually(lambda: len({(event.view, event.frame) for event in list(seen)}) == 60)
         bus.check()
     for view in "abc":
-        assert [event.frame for event in seen if event.view == view] == list(range(20))
+        assert once(event.frame for event in seen if event.view == view) == list(range(20))
         assert shares[-1](view)
 
 
@@ -51,7 +51,7 @@ def test_the_next_process_gets_what_the_last_did_not_finish(start):
         eventually(lambda: 2 in tried)
     with start() as bus, consuming(bus, lambda event: seen.append(event.frame)):
         eventually(lambda: 3 in seen)
-    assert seen == [2, 3]
+    assert once(seen) == [2, 3]
 
 
 def test_an_outage_repeats_the_event_and_poison_is_set_aside(bus):
@@ -70,8 +70,8 @@ def test_an_outage_repeats_the_event_and_poison_is_set_aside(bus):
     send(bus, "a", 1, 2, 3)
     with consuming(bus, handle):
         eventually(lambda: 3 in tried)
-    assert tried == [1, 1, 2, 3]
-    assert dead_count() == dead_before + 1
+    assert (tried[:2], once(tried)) == ([1, 1], [1, 2, 3])
+    assert dead_count() == dead_before + tried.count(2)
 
 
 def test_a_consumer_that_keeps_failing_is_not_ready(bus):

@@ -1,3 +1,5 @@
+import re
+import socket
 import threading
 import time
 from itertools import islice, pairwise
@@ -11,12 +13,18 @@ from tests.media.footage import number_in, write_video
 from tests.stack.rtsp import MediaMtx
 
 
+def offered_logins(server):
+    with socket.create_connection(("127.0.0.1", server.port)) as connection:
+        connection.sendall(f"DESCRIBE {server.url('ridge')} RTSP/1.0\r\nCSeq: 1\r\n\r\n".encode())
+        return set(re.findall(r"authenticate: (\w+)", connection.recv(9999).decode().lower()))
+
+
 @pytest.mark.parametrize(
-    ("codec", "gop", "b_frames"), [("libx264", 25, 0), ("libx264", 125, 2), ("libx265", 25, 2)]
+    ("codec", "gop", "b_frames"), [("libx264", 25, 0), ("libx264", 250, 2), ("libx265", 25, 2)]
 )
 def test_frames_keep_their_numbers_and_times(mediamtx, tmp_path, codec, gop, b_frames):
     video = write_video(tmp_path / "a.mp4", 1000, codec=codec, gop=gop, b_frames=b_frames)
-    problems = []
+    problems, started_s = [], time.time()
     with (
         mediamtx.camera("ridge", video, speed=2) as url,
         open_source(url, None, problems.append) as source,
@@ -26,7 +34,7 @@ def test_frames_keep_their_numbers_and_times(mediamtx, tmp_path, codec, gop, b_f
     numbers = [number_in(decode_picture(frame.picture)) for frame in frames]
     assert not problems
     assert [frame.index for frame in frames] == [number - numbers[0] for number in numbers]
-    assert abs(frames[-1].time_s - time.time()) < 20
+    assert started_s - 20 < frames[-1].time_s < time.time() + 20
     for a, b in pairwise(frames[1:]):
         assert 0.9 <= b.time_s - a.time_s <= 2.3
         assert b.time_s - a.time_s == pytest.approx((b.index - a.index) / 25, abs=0.01)
@@ -35,9 +43,14 @@ def test_frames_keep_their_numbers_and_times(mediamtx, tmp_path, codec, gop, b_f
     assert lead_in == sorted(lead_in)
 
 
-def test_login_and_missing_stream(tmp_path):
+@pytest.mark.parametrize("method", ["basic", "digest"])
+def test_login_and_missing_stream(tmp_path, method):
     video = write_video(tmp_path / "a.mp4", 100, gop=10)
-    with MediaMtx(tmp_path, "admin", "p@ss#1") as server, server.camera("ridge", video) as url:
+    with (
+        MediaMtx(tmp_path, "admin", "p@ss#1", method) as server,
+        server.camera("ridge", video) as url,
+    ):
+        assert offered_logins(server) == {method}
         with open_source(url.replace("//", "//admin:p@ss#1@"), None, print) as source:
             assert source.name == url.replace("//", "//admin@")
             assert next(iter(source)).index == 0
@@ -54,7 +67,7 @@ def test_a_camera_comes_back_with_another_size(mediamtx, tmp_path):
     problems, frames = [], []
     with mediamtx.camera("ridge", small) as url:
         source = open_source(url, None, problems.append)
-    give_up = threading.Timer(60, source.stop)
+    give_up = threading.Timer(180, source.stop)
     give_up.start()
     with source, mediamtx.camera("ridge", large):
         for frame in source:

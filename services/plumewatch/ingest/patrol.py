@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, count
 
 from plumewatch.errors import InputError
+from plumewatch.media.frames import Frame
 from plumewatch.media.pictures import decode_preview
 from plumewatch.runtime.site import SPARE_VIEW, Camera
 from plumewatch.vision.presets import Look, is_smeared, likeness, look_of
@@ -46,9 +47,9 @@ class Patrol:
             if preset.view == view:
                 preset.looks[1:] = [_look(picture)]
 
-    def view_of(self, picture: bytes, time_s: float) -> str | None:
+    def view_of(self, frame: Frame) -> str | None:
         """None for a frame that was taken in motion."""
-        look = _look(picture)
+        look, time_s = look_of(frame.previewed()[0]), frame.time_s
         if view := self._match(look, time_s):
             self._lost_since_s = math.inf
             return view

@@ -9,20 +9,28 @@ from pydantic import AwareDatetime
 from plumewatch.errors import InputError
 from plumewatch.ingest.api import IngestApi
 from plumewatch.runtime.access import Permission, needs
+from plumewatch.runtime.schemas import REFUSALS, schema_of
 from plumewatch.runtime.web import PageSize, as_json
-from plumewatch.v1.ingest_pb2 import ListViewsRequest, PushFrameRequest
+from plumewatch.v1.ingest_pb2 import (
+    ListViewsRequest,
+    ListViewsResponse,
+    PushFrameRequest,
+    PushFrameResponse,
+)
+
+_FRAMES = "/cameras/{camera}/frames"
 
 
 def ingest_routes(api: IngestApi) -> APIRouter:
     router = APIRouter()
 
-    @router.get("/views")
+    @router.get("/views", response_model=schema_of(ListViewsResponse), responses=REFUSALS)
     @needs(Permission.READ)
     def list_views(page_size: PageSize = 0, page_token: str = "") -> Response:
         return as_json(api.ListViews(ListViewsRequest(page_size=page_size, page_token=page_token)))
 
-    @router.post("/cameras/{camera}/frames")
-    @router.put("/cameras/{camera}/frames")
+    @router.post(_FRAMES, response_model=schema_of(PushFrameResponse), responses=REFUSALS)
+    @router.put(_FRAMES, response_model=schema_of(PushFrameResponse), responses=REFUSALS)
     @needs(Permission.PUSH)
     async def push_frame(
         camera: str, request: Request, capture_time: AwareDatetime | None = None, view: str = ""

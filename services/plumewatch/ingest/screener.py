@@ -27,6 +27,7 @@ class Screener:
         self._store = store
         self._last = last
         self._first_s: float | None = None
+        self._looked_s = -float("inf")
         self._preview: tuple[Array, tuple[int, int]] | None = None
         if last:
             try:
@@ -48,13 +49,16 @@ class Screener:
         is_wanted = is_final or frame.time_s - self._first_s <= _OPENING_S
         if since_s <= 0 or (since_s < _FLOOR_S and not is_wanted):
             return None
+        is_due = frame.lead_in is None or since_s >= _CEILING_S
+        # Decoding is a quiet camera's whole cost, and what has changed is still there next time.
+        if frame.time_s - self._looked_s < _FLOOR_S and not (is_due or is_wanted):
+            return None
 
-        grey, size = decode_preview(frame.picture)
-        change = Change.NONE
+        grey, size = frame.previewed()
+        self._looked_s, change = frame.time_s, Change.NONE
         if self._preview:
             resized = size != self._preview[1]
             change = Change.CAMERA_MOVED if resized else compare(self._preview[0], grey)
-        is_due = frame.lead_in is None or since_s >= _CEILING_S
         if change is Change.NONE and not (is_due or is_wanted):
             return None
 

@@ -7,6 +7,7 @@ from threading import Event
 from plumewatch.ingest.api import IngestApi
 from plumewatch.ingest.cameras import Cameras
 from plumewatch.ingest.canary import canary_sender
+from plumewatch.ingest.heaps import share_heaps
 from plumewatch.ingest.outbox import Outbox
 from plumewatch.ingest.reports import Reporter
 from plumewatch.ingest.routes import ingest_routes
@@ -28,6 +29,7 @@ _WAIT_FOR_SHARE_S = 20
 def ingest_service(
     site_cameras: list[Camera], settings: Settings, store: ListableStore, bus: Bus
 ) -> Service:
+    share_heaps()
     folder = settings.data_dir / "spool"
     local = FolderStore(folder)
     local.check_writable()

@@ -6,6 +6,7 @@ from datetime import timedelta
 from plumewatch.errors import InputError
 from plumewatch.ingest.patrol import Patrol, lookalikes, read_references
 from plumewatch.ingest.watcher import WatchedFolder
+from plumewatch.media.frames import Frame
 from plumewatch.media.pictures import decode_preview
 from plumewatch.media.sources import open_source
 from plumewatch.runtime.site import Camera
@@ -22,7 +23,7 @@ def try_camera(camera: Camera) -> str:
     width, height = decode_preview(picture)[1]
     found = f"{width}x{height} {origin}"
     if references:
-        view = Patrol(references).view_of(picture, 0)
+        view = Patrol(references).view_of(Frame(0, 0, picture))
         found += f", at view {view}" if view else ", matching no view's reference just now"
     return found
 

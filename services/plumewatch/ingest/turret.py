@@ -26,11 +26,13 @@ class Turret:
 
     def place(self, frame: Frame, named: str) -> tuple[str, Frame] | None:
         """The view and the frame to analyse. None for a frame that was taken in motion."""
+        if self._patrol or len(self._views) > 1:
+            frame = replace(frame, preview=frame.previewed())
         if named and len(self._views) > 1:
             return self._shown(frame, named), frame
         if named or not self._patrol:
             return named or self._views[0], frame
-        view = self._patrol.view_of(frame.picture, frame.time_s)
+        view = self._patrol.view_of(frame)
         if view != self._dwelling[0]:
             self._dwelling = view, frame.time_s
         if frame.time_s - self._dwelling[1] < _LEAD_IN_S:
@@ -39,7 +41,7 @@ class Turret:
 
     def _shown(self, frame: Frame, named: str) -> str:
         """A sender names where it told the turret to go. A stuck one shows another view's scene."""
-        look = look_of(decode_preview(frame.picture)[0])
+        look = look_of(frame.previewed()[0])
         own = self._looks.get(named)
         if not look.is_featureless and not (own and likeness(own, look) >= SAME_SCENE):
             alike = (v for v, known in self._looks.items() if likeness(known, look) >= SAME_SCENE)

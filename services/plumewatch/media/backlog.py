@@ -45,6 +45,8 @@ class Backlog:
         recent.append(entry)
         while entry.time_s - recent[0].time_s >= LEAD_IN_S or recent[0].codec is not entry.codec:
             recent.popleft()
+        if entry.anchor != self._decoder_anchor:
+            self._decoder, self._decoded = None, deque()  # it holds several whole frames
         while self._oldest < recent[0].anchor:
             self._drop_oldest()
 
@@ -79,8 +81,8 @@ class Backlog:
 
     def _decode(self, entry: Entry) -> av.VideoFrame | None:
         """Carries on from the last frame decoded, so that a long GOP is decoded only once."""
-        if self._decoder is None or self._decoder_anchor != entry.anchor:
-            self._decoder, self._decoded = Decoder(entry.codec), deque()
+        if self._decoder is None:
+            self._decoder = Decoder(entry.codec)
             self._decoder_anchor = self._next_to_feed = entry.anchor
         while self._decoded or self._feed(self._decoder):
             source = self._entries.get(self._decoded[0].pts or 0)

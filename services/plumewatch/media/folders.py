@@ -22,11 +22,11 @@ _SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".bmp", ".heic",
 class StillSource(Source):
     def __init__(self, name: str, path: Path) -> None:
         super().__init__(name)
-        self._picture = _read_still(path)
+        self._frame = _read_still(path, 0, 0.0)
         self.duration_s = 0.0
 
     def _frames(self) -> Iterator[Frame]:
-        yield Frame(0, 0.0, self._picture)
+        yield self._frame
 
 
 class FolderSource(Source):
@@ -56,25 +56,24 @@ class FolderSource(Source):
         for capture_s, path in self._stills:
             index, time_s = timeline.advance(capture_s)
             try:
-                picture = _read_still(path)
+                frame = _read_still(path, index, time_s)
             except InputError as error:
                 self._report(f"skipped {path.name}: {error}")
                 continue
             usable = True
-            yield Frame(index, time_s, picture)
+            yield frame
         if not usable:
             raise InputError("none of the folder's stills can be read")
 
 
-def _read_still(path: Path) -> bytes:
+def _read_still(path: Path, index: int, time_s: float) -> Frame:
     try:
         if path.stat().st_size > MAX_STILL_BYTES:
             raise InputError(f"it is over the limit of {MAX_STILL_BYTES // 2**20} MiB for a still")
         data = path.read_bytes()
     except OSError as error:
         raise InputError(error.strerror) from None
-    decode_preview(data)
-    return data
+    return Frame(index, time_s, data, preview=decode_preview(data))
 
 
 def is_still(path: Path) -> bool:

@@ -2,9 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from typing import Self, TypeAlias
+
+from plumewatch.media.pictures import Size, decode_preview
+from plumewatch.vision.arrays import Array
 
 Report: TypeAlias = Callable[[str], None]
 """Hears of problems that do not stop a source."""
@@ -21,6 +24,11 @@ class Frame:
     """For `decode_picture`."""
     lead_in: Callable[[], bytes] | None = None
     """Video only: packs the 3 s that end with this frame, for `decode_lead_in`."""
+    preview: tuple[Array, Size] | None = field(default=None, compare=False)
+    """What `decode_preview` gives, if the source has had to check the picture."""
+
+    def previewed(self) -> tuple[Array, Size]:
+        return self.preview or decode_preview(self.picture)
 
 
 class Source(ABC):
@@ -34,6 +42,8 @@ class Source(ABC):
         self.name = name
         """As the user gave it, less any password."""
         self.duration_s: float | None = None
+        self.frame_count = 0
+        """As a video's header has it, if it does."""
         self.notes: list[str] = []
         """What was assumed about the input."""
         self.dropped = 0

@@ -60,9 +60,9 @@ class HttpCamera:
                     yield from screened_frames(entries, timeline, 0.001, 0, report)
                     return
                 picture = b"".join(_split(chunks, None))
-            decode_preview(picture)
+            preview = decode_preview(picture)
             self.deadline_s = self._poll_s + DEADLINE_S
-            yield Frame(*timeline.advance(timeline.clock()), picture)
+            yield Frame(*timeline.advance(timeline.clock()), picture, preview=preview)
 
 
 class _Login(httpx.Auth):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 from threading import Event
 
 import av
@@ -55,6 +56,7 @@ class PacketReader:
     def read(self, stop: Event) -> Iterator[Entry]:
         """In decoding order, from the first intra frame."""
         serial = proven = 0
+        tick = self.stream.time_base or Fraction(1)
         for raw in self._container.demux(self.stream):
             if stop.is_set():
                 return
@@ -71,15 +73,18 @@ class PacketReader:
                 proven += packet.intra
             if not proven:
                 continue
-            if serial == 0:
+            if serial == 0 and self._container.format.name != "rtsp":
                 self._codec.orientation = self._orientation(packet)
             stamp = raw.dts if raw.pts is None or self._codec.order_unknown else raw.pts
-            stamp_s = None if stamp is None else float(stamp * raw.time_base)
+            stamp_s = None if stamp is None else stamp * tick.numerator / tick.denominator
             yield Entry(packet, self._codec, stamp_s, hidden=raw.is_discard, damaged=raw.is_corrupt)
             serial += 1
 
     def _orientation(self, intra: Packet) -> int:
-        """PyAV shows a phone's rotation only on frames from the container's own decoder."""
+        """PyAV shows a phone's rotation only on frames from the container's own decoder.
+
+        That decoder then holds megabytes for good, so a camera, which turns itself, is not asked.
+        """
         context = self.stream.codec_context
         context.thread_count = 1
         with suppress(av.FFmpegError):

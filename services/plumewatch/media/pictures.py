@@ -48,7 +48,7 @@ def decode_picture(data: bytes) -> Image:
 def decode_reduced(data: bytes, wanted: Wanted) -> tuple[Image, Size]:
     """As `decode_picture`, but smaller where that is cheaper; and the full upright size.
 
-    The picture is never below the wanted size unless the full one is. The caller resizes it.
+    The picture is never below the wanted size unless the full one is. It may be read-only.
     """
     if data.startswith(_CLIP_MAGIC):
         clip = _unpack_clip(data)
@@ -58,7 +58,9 @@ def decode_reduced(data: bytes, wanted: Wanted) -> tuple[Image, Size]:
             orientation = pending_orientation(still)
             size_wh = _turned(still.size, orientation)
             pixels = _draft(still, "RGB", _turned(wanted(size_wh), orientation))
-            return turn_upright(pixels.copy(), orientation), size_wh
+            return (
+                turn_upright(pixels.copy(), orientation) if orientation > 1 else pixels
+            ), size_wh
     image = decode_still(data)
     return image, size_of(image)
 

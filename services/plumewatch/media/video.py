@@ -22,6 +22,7 @@ _OPTIONS = {
     "max_pixels": str(MAX_VIDEO_PIXELS),
 }
 _MATROSKA_SEGMENT = bytes.fromhex("1853806701")  # its id, and the marker of a 7-byte size
+_PLAYLIST_MARKS = (b"#EXTM3U", b"ffconcat", b"<MPD", b"\nm=video ")
 _TS_PACKET_SIZES = (188, 192, 204)
 
 
@@ -47,6 +48,7 @@ class VideoSource(Source):
             raise
         if self._container.duration:
             self.duration_s = self._container.duration / av.time_base
+        self.frame_count = self._reader.stream.frames
         self._broke_off = False
 
     def close(self) -> None:
@@ -66,6 +68,10 @@ class VideoSource(Source):
             yield frame
         if self._stopped.is_set():
             return
+        if frame is None and not reader.stream.codec_context.width:
+            # FFmpeg forgets a size that is over `max_pixels`.
+            limit = f"the limit of {MAX_VIDEO_PIXELS // 10**6} megapixels"
+            raise InputError(f"its frames are over {limit}, or it is damaged or cut short")
         if frame is None:
             raise InputError("no frame can be decoded: the video is damaged or cut short")
         if self._broke_off or self._ends_early():
@@ -98,7 +104,7 @@ class VideoSource(Source):
 def _why_unreadable(head: bytes) -> str:
     if cause := describe_unusable(head):
         return cause
-    if head.lstrip().startswith((b"#EXTM3U", b"ffconcat")):
+    if any(mark in head for mark in _PLAYLIST_MARKS):
         return "it is a playlist, not a video: give the video files themselves"
     if head[4:8] == b"ftyp":
         return "the recording is cut short or damaged: its MP4 index (moov) cannot be read"

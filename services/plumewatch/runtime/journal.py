@@ -13,7 +13,8 @@ PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS events (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, key TEXT, published_s REAL, payload BLOB
+    id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, key TEXT, published_s REAL, payload BLOB,
+    begun INTEGER DEFAULT 0
 );
 """
 
@@ -38,26 +39,37 @@ class Journal:
         with self._disk():
             self._db.execute(f"PRAGMA synchronous = {'FULL' if sync else 'NORMAL'}")
             row = topic, key, published_s, payload
-            added = self._db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?)", row)
+            added = self._db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, 0)", row)
             return added.lastrowid or 0
 
-    def read(self, event_id: int) -> tuple[float, bytes]:
+    def begin(self, event_id: int) -> tuple[float, bytes, int]:
+        """When it was published, the event, and how often the process has died with it in hand."""
         with self._disk():
-            query = "SELECT published_s, payload FROM events WHERE id = ?"
-            published_s, payload = self._db.execute(query, (event_id,)).fetchone()
-        return published_s, payload
+            query = "SELECT published_s, payload, begun FROM events WHERE id = ?"
+            published_s, payload, crashes = self._db.execute(query, (event_id,)).fetchone()
+        self._note("UPDATE events SET begun = begun + 1 WHERE id = ?", event_id)
+        return published_s, payload, crashes
+
+    def put_back(self, event_id: int) -> None:
+        self._note("UPDATE events SET begun = 0 WHERE id = ?", event_id)
 
     def settle(self, event_id: int) -> None:
         """A full disk refuses even this, so it is then left for the next time."""
         self._settled.append(event_id)
-        with suppress(sqlite3.Error):
-            self._db.execute("PRAGMA synchronous = NORMAL")
-            while self._settled:
-                self._db.execute("DELETE FROM events WHERE id = ?", (self._settled[-1],))
-                self._settled.pop()
+        while self._settled and self._note("DELETE FROM events WHERE id = ?", self._settled[-1]):
+            self._settled.pop()
 
     def close(self) -> None:
+        if self._settled:
+            self.settle(self._settled.pop())
         self._db.close()
+
+    def _note(self, statement: str, event_id: int) -> bool:
+        with suppress(sqlite3.Error):
+            self._db.execute("PRAGMA synchronous = NORMAL")
+            self._db.execute(statement, (event_id,))
+            return True
+        return False
 
     @contextmanager
     def _disk(self) -> Iterator[None]:

@@ -12,6 +12,7 @@ from plumewatch.runtime.journal import Journal
 from plumewatch.runtime.topics import E, Topic
 
 CAPACITY, KEY_CAPACITY = 20_000, 500
+MOST_CRASHES = 5
 
 
 class _Queue:
@@ -81,12 +82,15 @@ class LocalBus:
                     self._changed.wait(0.2)
                     continue
                 key, event_id = queue.take_turn()
-                published_s, payload = self._journal.read(event_id)
-            if self._courier.deliver(topic, key, payload, published_s, handle):
-                with self._changed:
-                    if queue.first(key) == event_id:  # unless it was shed meanwhile
-                        self._journal.settle(queue.pop(key))
-            else:
+                published_s, payload, crashes = self._journal.begin(event_id)
+            handler = handle if crashes < MOST_CRASHES else _give_up
+            is_done = self._courier.deliver(topic, key, payload, published_s, handler)
+            with self._changed:
+                if not is_done:
+                    self._journal.put_back(event_id)
+                elif queue.first(key) == event_id:  # unless it was shed meanwhile
+                    self._journal.settle(queue.pop(key))
+            if not is_done:
                 stop.wait(RETRY_S)
 
     def check(self) -> None:
@@ -104,3 +108,7 @@ class LocalBus:
             longest = max(queue.lines, key=lambda each: len(queue.lines[each]))
             self._journal.settle(queue.pop(longest))
             EVENTS.labels(topic.name, "shed").inc()
+
+
+def _give_up(_: object) -> None:
+    raise RuntimeError(f"the process has died {MOST_CRASHES} times with this event in hand")

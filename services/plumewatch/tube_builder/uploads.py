@@ -13,13 +13,13 @@ from plumewatch.media.decoder import MAX_VIDEO_PIXELS
 from plumewatch.media.frames import Frame, Report
 from plumewatch.media.pictures import decode_preview
 from plumewatch.media.sources import open_video
-from plumewatch.media.stills import check_size, decode_still
+from plumewatch.media.stills import check_size, decode_still, open_still
 from plumewatch.runtime.messages import seconds
 from plumewatch.v1.tubes_pb2 import VerifyRequest
 from plumewatch.vision.encoding import jpeg
 
 MOST_FRAMES = 300
-LONGEST_VIDEO_S = 3600
+LONGEST_VIDEO_S, MOST_VIDEO_FRAMES = 3600, 250_000
 _DEFAULT_INTERVAL_S = 60.0
 _MILLISECOND = Fraction(1, 1000)
 # Stills closer than this show motion, as video does, and get a fast tube.
@@ -43,11 +43,14 @@ def uploaded_frames(request: VerifyRequest, report: Report) -> Iterator[Iterable
             return
         video = _as_video(stills, size_wh, interval_s)
     with open_video(video, report) as source:
-        _check_length(source.duration_s or 0)
-        yield (frame for frame in source if _check_length(frame.time_s))
+        _check_length(source.duration_s or 0, source.frame_count)
+        yield (frame for frame in source if _check_length(frame.time_s, frame.index))
 
 
-def _check_length(time_s: float) -> bool:
+def _check_length(time_s: float, frames: int) -> bool:
+    time_left()
+    if frames > MOST_VIDEO_FRAMES:
+        raise InputError(f"the video is over the limit of {MOST_VIDEO_FRAMES:,} frames")
     if time_s > LONGEST_VIDEO_S + 1:
         raise InputError(f"the video is over the limit of {LONGEST_VIDEO_S // 60} minutes")
     return True
@@ -60,8 +63,9 @@ def _common_size(stills: Sequence[bytes]) -> tuple[int, int]:
     for number, still in enumerate(stills):
         time_left()
         try:
+            with open_still(still) as header:
+                check_size(*header.size, limit=MAX_VIDEO_PIXELS)
             sizes.append(decode_preview(still)[1])
-            check_size(*sizes[-1], limit=MAX_VIDEO_PIXELS)
         except InputError as error:
             raise InputError(f"frames[{number}]: {error}") from None
         if sizes[-1] != sizes[0]:
