@@ -101,7 +101,7 @@ def test_every_route_against_every_key_and_user(secured, routes, keys, cookies):
 
     wrong = []
     with httpx2.Client(base_url=secured.url, verify=secured.tls, timeout=180) as http:
-        for route, method in ((route, method) for route in routes for method in route.methods):
+        for route, method in ((each, method) for each in routes for method in each.methods):
             allowed = expected(ROUTES, f"{method} {route.path}")
             is_page = method == "GET" and not route.path.startswith("/api/")
             if is_page and needed_by(route.endpoint) is Permission.PUBLIC:
@@ -140,7 +140,7 @@ def test_every_call_against_every_key(secured, keys):
 
     wrong = []
     with grpc.secure_channel(secured.address, trusted) as channel:
-        for api, method in ((api, method) for api in apis for method in api.methods_by_name):
+        for api, method in ((each, method) for each in apis for method in each.methods_by_name):
             for who, key in keys.items():
                 found = code(f"/{api.full_name}/{method}", key)
                 refusal = "PERMISSION_DENIED" if who in KNOWN else "UNAUTHENTICATED"
