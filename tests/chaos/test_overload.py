@@ -1,0 +1,76 @@
+"""More keyframes than inference can serve. Triton is slowed, so this needs little CPU."""
+
+import time
+from itertools import pairwise
+from threading import Event, Thread
+
+from tests.chaos.cluster import Cluster
+from tests.chaos.promises import check_promises, errors_logged, report
+from tests.chaos.striking import frozen
+from tests.chaos.world import World
+from tests.stack.processes import eventually
+
+CAMERAS, LASTING_S = 30, 600
+
+
+def test_overload_bounds_memory_starves_no_camera_and_loses_nothing(stack, tmp_path):
+    world = stack.enter_context(World(polled=CAMERAS))
+    cluster = Cluster(stack, tmp_path, world)
+    eventually(lambda: cluster.metric("coverage_views", state="watching") == CAMERAS)
+
+    def slow_down():
+        while not relieved.wait(0.01):
+            with frozen(cluster["triton"][0]):
+                relieved.wait(1.5)
+
+    def sample():
+        time.sleep(LASTING_S / 2)
+        return [each.metric("process_resident_memory_bytes") / 1e6 for each in cluster.services]
+
+    def counts():
+        judged = sum(cluster.metric("verdicts_total", lane=lane) for lane in ("live", "late"))
+        return cluster.metric("frames_total", outcome="keyframe"), judged
+
+    relieved, began_s, before = Event(), time.time(), counts()
+    stack.callback(relieved.set)
+    Thread(target=slow_down).start()
+    halfway_mb = sample()
+    world.cameras["polled-0"].ignite()
+    at_end_mb = sample()
+    offered, served = (now - then for now, then in zip(counts(), before, strict=True))
+    waiting = cluster.metric("consumer_lag")
+    judged_s = judged_times_s(cluster, began_s, time.time())
+    told_s = world.told_s.get("polled-0")
+    relieved.set()
+
+    check_promises(world, cluster.services, cluster["alarm-manager"][0])
+    shares = [len(times_s) - 2 for times_s in judged_s]
+    gap_s = max(b - a for times_s in judged_s for a, b in pairwise(times_s))
+    report(
+        offered=offered,
+        served=served,
+        waiting=waiting,
+        verdicts_a_camera=[min(shares), max(shares)],
+        longest_gap_s=round(gap_s),
+        fire_s=told_s and round(told_s - world.cameras["polled-0"].ignition_s),
+        halfway_mb=list(map(round, halfway_mb)),
+        at_end_mb=list(map(round, at_end_mb)),
+    )
+    assert offered >= 3 * served
+    assert all(end < half + 30 for half, end in zip(halfway_mb, at_end_mb, strict=True))
+    assert min(shares) >= served / CAMERAS / 2
+    assert told_s
+    # What could not be served was put off, and is all judged now.
+    keyframes = cluster.metric("frames_total", outcome="keyframe")
+    eventually(lambda: counts()[1] >= keyframes)
+    assert cluster.metric("frames_total", outcome="shed") == 0
+    assert errors_logged(cluster.services) == []
+
+
+def judged_times_s(cluster, start_s, end_s):
+    """For each camera: the start, when each of its verdicts came, and the end."""
+    rows = cluster.query("SELECT view, received_s FROM verdicts ORDER BY received_s")
+    return [
+        [start_s, *(t for view, t in rows if view == f"{name}/main" and start_s < t < end_s), end_s]
+        for name in cluster.world.cameras
+    ]
