@@ -78,11 +78,13 @@ groups:
           runbook_url: docs/runbook.md#plumewatchmostcameraslost
 
       - alert: PlumewatchFramesShed
-        expr: sum(increase(plumewatch_frames_total{namespace=~".*", outcome="shed"}[3m])) > 0
+        expr: |
+          sum(increase(plumewatch_frames_total{namespace=~".*", outcome="shed"}[3m])) > 0
+            or sum(increase(plumewatch_events_total{namespace=~".*", outcome="shed", topic="late-keyframes"}[3m])) > 0
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: Ingest keeps dropping frames that it cannot pass on
+          summary: Frames keep being dropped for want of room
           runbook_url: docs/runbook.md#plumewatchframesshed
 
       - alert: PlumewatchEventsKeepFailing
