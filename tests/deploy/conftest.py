@@ -47,6 +47,9 @@ def listener():
 
         do_POST = do_GET
 
+        def log_message(self, *_):
+            pass
+
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.heard, server.url = [], f"http://127.0.0.1:{server.server_port}"
         Thread(target=server.serve_forever, daemon=True).start()

@@ -137,7 +137,7 @@ class LocalStack(ExitStack):
             # Triton's name alone, which an init container waits for.
             if f"{text}:8001" in self.routes:
                 return "127.0.0.1"
-            text = _PATH.sub(lambda path: _mounted(container, path[0]), text)
+            text = _PATH.sub(lambda path: self._mounted(container, path[0]), text)
             return self._readdressed(text.replace("0.0.0.0", "127.0.0.1"))
 
         programs = f"{PLUMEWATCH.parent}:{installed('tools')}/bin:{os.environ['PATH']}"
@@ -159,9 +159,14 @@ class LocalStack(ExitStack):
         port = re.search(r":(\d+)", url)[1]
         return url.replace(f"127.0.0.1:{port}", self.address(container.name, int(port)))
 
-
-def _mounted(container, path):
-    for target, source in container.mounts.items():
-        if f"{path}/".startswith(f"{target}/"):
-            return f"{source}{path.removeprefix(target)}"
-    raise AssertionError(f"nothing is mounted at {path} in {container.name}")
+    def _mounted(self, container, path):
+        """Links keep the mounts side by side, for the paths that are relative to the site file."""
+        is_mounted = any(f"{path}/".startswith(f"{target}/") for target in container.mounts)
+        assert is_mounted, f"nothing is mounted at {path} in {container.name}"
+        root = self.folder / "roots" / container.name
+        if not root.exists():
+            for target, source in container.mounts.items():
+                link = root / target.lstrip("/")
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(source)
+        return f"{root}{path}"

@@ -1,18 +1,23 @@
 """The rendered chart and Compose file start working systems. local.py says what is replaced."""
 
 import re
+import subprocess
+from contextlib import closing
 
 import httpx2
 import pytest
 import yaml
+from sqlalchemy import select
 
+from plumewatch.alarm_manager.coverage.tables import views
+from plumewatch.alarm_manager.database import Database
 from plumewatch.runtime.settings import Settings, variable
 from plumewatch.simulator.recording import render_jpeg
 from plumewatch.simulator.scene import Scene
 from tests.deploy.chart import VALUES, render
 from tests.deploy.compose import compose_containers, compose_services
 from tests.deploy.local import LocalStack
-from tests.stack.processes import ROOT, eventually
+from tests.stack.processes import ROOT, eventually, installed
 from tests.stack.servers import certificate
 
 VARIABLES = {*map(variable, Settings.model_fields), "PLUMEWATCH_SITE", "PLUMEWATCH_MODELS"}
@@ -36,8 +41,8 @@ def check_works(stack):
 
 def check_watches_simulated_cameras(stack):
     def analysed():
-        views = stack["alarm-manager"].json("/api/v1/coverage/views")["views"]
-        return [view for view in views if view["level"] in ("full", "reduced")]
+        listed = stack["alarm-manager"].json("/api/v1/coverage/views")["views"]
+        return [view for view in listed if view["level"] in ("full", "reduced")]
 
     eventually(lambda: len(analysed()) == 5)
 
@@ -51,6 +56,20 @@ def test_an_agency_s_installation_works(stack):
 
 def test_the_canary_reaches_the_dead_man_url(stack):
     eventually(lambda: "/dead-man" in stack.heard)
+
+
+def test_a_backup_restores_as_the_manual_says(stack, postgres, tmp_path):
+    eventually(lambda: stack["alarm-manager"].json("/api/v1/coverage/views")["views"])
+    programs, dump = installed("postgres") / "bin", tmp_path / "plumewatch.dump"
+    old, new = f"{postgres.url}/agency", f"{postgres.url}/restored"
+    for program, *arguments in (
+        ["pg_dump", "--format", "custom", "--file", dump, old],
+        ["createdb", "--maintenance-db", old, "restored"],
+        ["pg_restore", "--no-owner", "--single-transaction", "--dbname", new, dump],
+    ):
+        subprocess.run([programs / program, *arguments], check=True)
+    with closing(Database(new)) as database, database.transaction() as connection:
+        assert set(connection.scalars(select(views.c.id))) == {"tower-0/main", "tower-1/main"}
 
 
 def test_the_service_monitors_lead_to_metrics(stack):
