@@ -104,3 +104,10 @@ def test_too_many_pixels_are_refused_from_the_header():
     data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
     with pytest.raises(InputError, match="20000x20000 is over the limit"):
         decode_still(bytes(data))
+
+
+def test_an_uncompressed_deep_tiff_is_read_in_place(monkeypatch):
+    deep = PICTURE[..., ::-1].astype(np.uint16) * 257
+    data = cv2.imencode(".tiff", deep, [cv2.IMWRITE_TIFF_COMPRESSION, 1])[1].tobytes()
+    monkeypatch.delattr(cv2, "imdecode")
+    assert distance(decode_still(data), PICTURE) == 0

@@ -121,15 +121,17 @@ def _has_16_bits(still: ImageFile, data: bytes) -> bool:
 def _decode_with_opencv(still: ImageFile, data: bytes) -> Image:
     """Pillow keeps only the top byte of deep colour, and four copies of a WebP."""
     orientation = pending_orientation(still)
+    stored = _uncompressed_bgr(still, data)
     still.close()
-    stored: Array | None = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    if stored is None:
+        stored = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if stored is None:
         raise InputError("the image is damaged or cut short")
     peak = int((stored if stored.ndim == 2 else stored[..., :3]).max())
     bits = next(bits for bits in (8, 10, 12, 14, 16) if peak < 2**bits)
     # Deep colour is narrowed where it lies: each strip lands behind the rows still to be read.
     shape = (*stored.shape[:2], 3)
-    is_deep_colour = stored.ndim == 3 and stored.itemsize == 2
+    is_deep_colour = stored.ndim == 3 and stored.itemsize == 2 and stored.flags.writeable
     pixels = np.ndarray(shape, np.uint8, buffer=stored if is_deep_colour else None)
     for top in range(0, len(stored), _STRIP_ROWS):
         strip = np.atleast_3d(stored[top : top + _STRIP_ROWS])
@@ -137,3 +139,22 @@ def _decode_with_opencv(still: ImageFile, data: bytes) -> Image:
         pixels[top : top + _STRIP_ROWS] = colour[..., ::-1] >> (bits - 8)
     del stored, strip, colour
     return turn_upright(pixels, orientation)
+
+
+def _uncompressed_bgr(still: ImageFile, data: bytes) -> Array | None:
+    """A plain 16-bit TIFF's pixels, where they lie in `data`. OpenCV would make two copies."""
+    if still.format != "TIFF" or still.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        return None
+    (width, height), first = still.size, still.tile[0]
+    dtype = {"RGB;16L": "<u2", "RGB;16B": ">u2"}.get(first.args[0]) if first.args else None
+    in_order = all(
+        name == "raw"
+        and box
+        and box[2] - box[0] == width
+        and at - first.offset == 6 * width * box[1]
+        for name, box, at, _ in still.tile
+    )
+    if not (dtype and in_order):
+        return None
+    rgb = np.frombuffer(data, dtype, 3 * width * height, first.offset)
+    return rgb.reshape(height, width, 3)[..., ::-1]
