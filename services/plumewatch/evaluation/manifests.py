@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from pydantic import BaseModel, PositiveFloat, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, PositiveFloat, ValidationError, model_validator
 
 from plumewatch.errors import InputError
 from plumewatch.vision.arrays import Box
@@ -12,6 +12,8 @@ Split = Literal["train", "val", "test"]
 
 
 class Row(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     path: Path
     """Relative in the file; joined to the data folder when read."""
     split: Split
