@@ -121,12 +121,9 @@ def _has_16_bits(still: ImageFile, data: bytes) -> bool:
 def _decode_with_opencv(still: ImageFile, data: bytes) -> Image:
     """Pillow keeps only the top byte of deep colour, and four copies of a WebP."""
     orientation = pending_orientation(still)
-    stored = _uncompressed_bgr(still, data)
+    in_place = _uncompressed_bgr(still, data)
     still.close()
-    if stored is None:
-        stored = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-    if stored is None:
-        raise InputError("the image is damaged or cut short")
+    stored = _imdecode(data) if in_place is None else in_place
     peak = int((stored if stored.ndim == 2 else stored[..., :3]).max())
     bits = next(bits for bits in (8, 10, 12, 14, 16) if peak < 2**bits)
     # Deep colour is narrowed where it lies: each strip lands behind the rows still to be read.
@@ -139,6 +136,13 @@ def _decode_with_opencv(still: ImageFile, data: bytes) -> Image:
         pixels[top : top + _STRIP_ROWS] = colour[..., ::-1] >> (bits - 8)
     del stored, strip, colour
     return turn_upright(pixels, orientation)
+
+
+def _imdecode(data: bytes) -> Array:
+    stored: Array | None = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+    if stored is None:
+        raise InputError("the image is damaged or cut short")
+    return stored
 
 
 def _uncompressed_bgr(still: ImageFile, data: bytes) -> Array | None:
