@@ -4,8 +4,9 @@ What each should need is stated here a second time, by its method and name.
 """
 
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from threading import Event
+from urllib.parse import urlencode
 
 import grpc
 import httpx2
@@ -19,7 +20,6 @@ from pydantic import SecretStr
 
 from plumewatch.cli.back_ends import BackEnds
 from plumewatch.cli.wiring import SERVICES
-from plumewatch.client import Client
 from plumewatch.inference.bundle import Bundle
 from plumewatch.runtime.access import ROLES, Permission, needed_by
 from plumewatch.runtime.access_gate import Gate
@@ -28,8 +28,11 @@ from plumewatch.runtime.limits import Uploads
 from plumewatch.runtime.settings import Settings
 from plumewatch.runtime.site import Site
 from plumewatch.runtime.web import web_app
+from plumewatch.simulator.recording import render_jpeg
 from tests.access.people import PASSWORD, bearer
-from tests.services.footage import CLEAR, refused, stills
+from tests.services.footage import CLEAR, FIRE, stills
+from tests.stack.deployments import Plumewatch
+from tests.stack.processes import eventually
 
 ADMIN = {"admin"}
 OPERATORS = ADMIN | {"operator"}
@@ -150,20 +153,36 @@ def test_every_call_against_every_key(secured, keys):
     assert wrong == []
 
 
-def test_a_key_for_inference_alone_raises_no_alarm(secured):
-    with Client(secured.address, key=secured.keys["infer"], ca_file=secured.ca_file) as client:
-        picture = stills(CLEAR, 1)[0]
-        assert "report" in refused(client.segment, picture, None, True, code="PERMISSION_DENIED")
-    with Client(secured.address, key=secured.keys["report"], ca_file=secured.ca_file) as client:
-        assert client.segment(picture, None, True).segmentation.width
+def test_the_quadtree_service_knows_who_dropped_an_image_on_the_console(secured, cookies):
+    def status(query, headers):
+        headers = {"Authorization": ""} | {name.title(): value for name, value in headers.items()}
+        return secured.http(f"/api/v1/segmentations{query}", stills(CLEAR, 1)[0], headers)[0]
+
+    assert status("", {"cookie": cookies["operator"]}) == 200
+    assert status("", bearer(secured.keys["infer"])) == 200
+    assert status("?report_alarm=true", bearer(secured.keys["infer"])) == 403
+    assert status("?report_alarm=true", bearer(secured.keys["report"])) == 200
 
 
-def test_no_secret_reaches_the_log_the_metrics_or_the_data(secured, cookies):
-    secured.http("/sign-in", f"name={PASSWORD}&password={PASSWORD}".encode())
+def test_no_secret_reaches_the_log_the_metrics_the_api_or_the_data(secured, routes, cookies):
+    secured.http("/sign-in", urlencode({"name": PASSWORD, "password": PASSWORD}).encode())
     secured.http(f"/api/v1/alarms?key={secured.key}")
-    files = [secured.log, *secured.log.with_name("plumewatch-data").rglob("*.sqlite*")]
-    written = b"".join([secured.http("/metrics")[1], *(file.read_bytes() for file in files)])
-    assert b"sign-in refused" in written
+    secured.client.segment(render_jpeg(FIRE, 1500), report_alarm=True)
+    eventually(lambda: secured.json("/api/v1/receivers")["receivers"][0]["problem"])
+    eventually(lambda: any(view.problem for view in secured.client.views()))
+
+    paths = [route.path for route in routes if "GET" in route.methods and "{" not in route.path]
+    written = [secured.http(path)[1] for path in paths]
+    for file in (secured.log, *secured.log.with_name("plumewatch-data").rglob("*")):
+        # Files come and go while it runs.
+        with suppress(FileNotFoundError, IsADirectoryError):
+            written.append(file.read_bytes())
+    assert b"sign-in refused" in b"".join(written)
     proofs = [re.search(r"[0-9a-f]{64}", cookie)[0] for cookie in cookies.values()]
-    for secret in (PASSWORD, PASSWORD.lower(), *secured.keys.values(), *proofs):
-        assert secret.encode() not in written
+    for secret in (PASSWORD, PASSWORD.lower(), *secured.secrets, *proofs):
+        assert secret.encode() not in b"".join(written)
+
+
+def test_a_second_up_cannot_reach_the_same_data_without_a_login(secured):
+    with pytest.raises(AssertionError, match="plumewatch-data is in use by another"):
+        Plumewatch(secured.log.parent, "up").start().stop()

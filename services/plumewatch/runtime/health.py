@@ -42,6 +42,7 @@ class Check:
                 log.info("ready", check=self._name)
             self._problem, self._answered_s = problem, time.monotonic()
             stop.wait(_RETRY_S if problem else _EVERY_S)
+        _RUNNING.pop(self._name, None)
 
 
 class Health:

@@ -5,12 +5,13 @@ import grpc
 from plumewatch.runtime.access import current_caller
 from plumewatch.runtime.settings import Settings
 
-_in_the_clear: list[str] = []
+_in_the_clear: dict[str, str] = {}
 
 
-def listen_for_own_calls(server: grpc.Server) -> None:
+def listen_for_own_calls(server: grpc.Server, settings: Settings) -> None:
     """A certificate seldom names loopback, so with TLS a process calls itself on another port."""
-    _in_the_clear[:] = [f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"]
+    port = server.add_insecure_port("127.0.0.1:0")
+    _in_the_clear[joined(settings.host, settings.grpc_port)] = joined("127.0.0.1", port)
 
 
 def joined(host: str, port: int) -> str:
@@ -23,8 +24,8 @@ def channel_to(settings: Settings, address: str) -> grpc.Channel:
     if address and settings.tls_cert_file:
         trusted = settings.tls_ca_file.read_bytes() if settings.tls_ca_file else None
         return grpc.secure_channel(address, grpc.ssl_channel_credentials(trusted), options)
-    own = _in_the_clear[0] if _in_the_clear else joined(settings.host, settings.grpc_port)
-    return grpc.insecure_channel(address or own, options)
+    own = joined(settings.host, settings.grpc_port)
+    return grpc.insecure_channel(address or _in_the_clear.get(own, own), options)
 
 
 def as_caller() -> tuple[tuple[str, str], ...]:

@@ -54,7 +54,7 @@ def run(
     rpc, grpc_health = _grpc_server(services, limits, guard, health)
     _bind(rpc, settings, certificate)
     if certificate and len(services) > 1:
-        listen_for_own_calls(rpc)
+        listen_for_own_calls(rpc, settings)
 
     rpc.start()
     web_thread.start()
@@ -114,6 +114,8 @@ def _web_server(app: FastAPI, certificate: Certificate | None) -> uvicorn.Server
     config = uvicorn.Config(
         app, log_config=None, server_header=False, timeout_graceful_shutdown=_CALL_GRACE_S
     )
+    # Longer than a proxy keeps an idle connection, or it would send on one that is closing.
+    config.timeout_keep_alive = 100
     config.load()
     config.ssl = certificate.for_http if certificate else None
     return uvicorn.Server(config)
