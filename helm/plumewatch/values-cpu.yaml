@@ -3,7 +3,6 @@ triton:
   gpus: 0
   tolerations: []
   sharedMemory: 64Mi
-  threads: 2
   autoscaling: {enabled: true, maxReplicas: 8}
   resources:
     requests: {cpu: "2", memory: 2Gi}

@@ -20,5 +20,5 @@ triton:
   tolerations: []
   sharedMemory: 64Mi
   resources:
-    requests: {cpu: 500m, memory: 1Gi}
+    requests: {cpu: 500m, memory: 2Gi}
     limits: {memory: 4Gi}

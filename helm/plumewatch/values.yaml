@@ -64,6 +64,7 @@ canary:
   # Key: url, a dead-man service that is pinged while the canary succeeds.
   pingSecret: ""
 
+# docs/operations.md has the use that these resources follow from.
 # Each also takes nodeSelector, tolerations, affinity, volumes and serviceType.
 services:
   ingest:
@@ -77,19 +78,19 @@ services:
     replicas: 2
     autoscaling: {enabled: true, maxReplicas: 6}
     resources:
-      requests: {cpu: 500m, memory: 512Mi}
+      requests: {cpu: 500m, memory: 768Mi}
       limits: {memory: 2Gi}
   quadtree:
     replicas: 2
     autoscaling: {enabled: true, maxReplicas: 4}
     resources:
-      requests: {cpu: 250m, memory: 512Mi}
-      limits: {memory: 2Gi}
+      requests: {cpu: 250m, memory: 640Mi}
+      limits: {memory: 5Gi}
   alarm-manager:
     replicas: 2
     autoscaling: {enabled: false, maxReplicas: 4}
     resources:
-      requests: {cpu: 250m, memory: 256Mi}
+      requests: {cpu: 500m, memory: 384Mi}
       limits: {memory: 1Gi}
 
 # Also takes affinity and runtimeClassName. For a cluster with no GPU, see values-cpu.yaml.
@@ -104,6 +105,7 @@ triton:
   sharedMemory: 1Gi
   # "off", FP32 or FP16. The thresholds were chosen without TensorRT.
   tensorrt: "off"
+  # For the work that runs on CPUs. Keep it near the CPU request.
   threads: 2
   resources:
     requests: {cpu: "1", memory: 4Gi}
