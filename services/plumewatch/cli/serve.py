@@ -37,7 +37,11 @@ def serve(
     ],
     site: Annotated[
         Path | None,
-        typer.Option(metavar="SITE.yaml", envvar="PLUMEWATCH_SITE", help="Ingest needs it."),
+        typer.Option(
+            metavar="SITE.yaml",
+            envvar="PLUMEWATCH_SITE",
+            help="Ingest and the alarm manager need it.",
+        ),
     ] = None,
     host: Host = None,
     http_port: HttpPort = None,
@@ -54,7 +58,7 @@ def serve(
     settings = _settings(described, options)
     needed = ["kafka_brokers", "media_url", *_CLUSTER_SETTINGS[name]]
     missing = [variable(setting) for setting in needed if not getattr(settings, setting)]
-    if name == "ingest" and not site:
+    if name in ("ingest", "alarm-manager") and not site:
         missing.append("PLUMEWATCH_SITE")
     if missing:
         raise InputError(f"{name} needs {', '.join(missing)}; `plumewatch up` needs no servers")
