@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from benchmarks import calls, cameras, cluster, console, growth, load, networks, search
+from benchmarks import calls, cameras, cluster, console, growth, load, networks, search, triton
 from plumewatch.inference.bundle import Bundle
 from plumewatch.inference.embedded import OnnxInference, onnxruntime
 
@@ -20,6 +20,7 @@ BENCHMARKS = {
     "console": console.with_many_alarms,
     "rtsp": load.video_cameras,
     "snapshots": load.snapshot_cameras,
+    "triton": triton.one_call,
     "cluster": cluster.cost_and_latency,
 }
 
