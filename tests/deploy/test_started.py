@@ -25,6 +25,11 @@ OPENAPI = "/openapi.json"
 PICTURE = render_jpeg(Scene(0, (320, 180)), 0)
 
 
+def serves_metrics(address):
+    text = httpx2.get(f"http://{address}/metrics", timeout=60).text
+    return re.search(r"^(plumewatch|nv)_", text, re.MULTILINE)
+
+
 def check_works(stack):
     # An unknown variable is ignored, so a misspelt one might not stop anything.
     for container in stack.containers.values():
@@ -74,8 +79,7 @@ def test_a_backup_restores_as_the_manual_says(stack, postgres, tmp_path):
 
 def test_the_service_monitors_lead_to_metrics(stack):
     assert len(stack.targets) == 5
-    for address in stack.targets.values():
-        assert re.search(r"^(plumewatch|nv)_", httpx2.get(f"http://{address}/metrics").text, re.M)
+    assert all(map(serves_metrics, stack.targets.values()))
 
 
 @pytest.mark.parametrize("service", ["ingest", "alarm-manager"])
@@ -113,7 +117,8 @@ def test_compose_works(tmp_path, kafka):
     with LocalStack(tmp_path, containers, routes, outside, env=own_topics) as stack:
         alarms = stack.start()["alarm-manager"]
         password = services["first-user"]["environment"]["ADMIN_PASSWORD"]
-        reply = httpx2.post(f"{alarms.url}/sign-in", data={"name": "admin", "password": password})
+        login = {"name": "admin", "password": password}
+        reply = httpx2.post(f"{alarms.url}/sign-in", data=login, timeout=60)
         [alarms.key] = reply.cookies.values()
         check_works(stack)
         check_watches_simulated_cameras(stack)
@@ -123,7 +128,7 @@ def test_compose_works(tmp_path, kafka):
                 assert name in ("prometheus", "grafana") or f"{name}:{port['target']}" in routes
         for job in yaml.safe_load((ROOT / "deploy/prometheus.yaml").read_text())["scrape_configs"]:
             address = stack.address(*routes[job["static_configs"][0]["targets"][0]])
-            assert httpx2.get(f"http://{address}/metrics").status_code == 200
+            assert serves_metrics(address)
 
 
 def advertised(containers):

@@ -42,7 +42,7 @@ spec:
   podSelector:
     matchLabels:
       {{- include "plumewatch.selector" (list $ $part) | nindent 6 }}
-  # Triton calls nobody, unless its pod fetches the models.
+  {{- /* Triton calls nobody, unless its pod fetches the models. */}}
   policyTypes: [Ingress{{ if and (eq $part "triton") (not $.Values.models.url) }}, Egress{{ end }}]
   ingress:
     {{- with get $callers $part }}
