@@ -1,6 +1,7 @@
 // The REST API. A failure is an Error with a message for the operator, and the HTTP `status` if any.
 
-const TIMEOUT_S = 10;
+const READ_TIMEOUT_S = 15;
+const WRITE_TIMEOUT_S = 60;
 let skewMs = 0;
 
 /** The server's time in milliseconds: a control room's own clock may be wrong. */
@@ -41,10 +42,10 @@ export async function getAll(path, field, query) {
 
 export function send(method, path, body) {
   const headers = { "Content-Type": "application/json" };
-  return request(apiUrl(path), { method, headers, body: JSON.stringify(body) });
+  return request(apiUrl(path), { method, headers, body: JSON.stringify(body) }, WRITE_TIMEOUT_S);
 }
 
-export async function request(url, options = {}, timeoutS = TIMEOUT_S) {
+export async function request(url, options = {}, timeoutS = READ_TIMEOUT_S) {
   let reply, text;
   try {
     const signal = AbortSignal.timeout(timeoutS * 1000);

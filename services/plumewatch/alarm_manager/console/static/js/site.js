@@ -2,7 +2,18 @@
 
 import { get } from "./api.js";
 
-export const site = await get("/console");
+export const site = await firstAnswer();
+
+/** Nobody may be there to reload a wall screen. */
+async function firstAnswer() {
+  for (;;) {
+    try {
+      return await get("/console");
+    } catch {
+      await new Promise((retry) => setTimeout(retry, 2000));
+    }
+  }
+}
 
 /** The site file may have changed while the server was away. */
 export async function reloadSite() {

@@ -22,7 +22,7 @@ export function historyPage(page, { query: { page_token, ...query }, signal }) {
   const filters = form(
     "form.row.fields",
     (fields) => go(withQuery("/history", fields)),
-    field("State", choice("state", Object.entries(STATES), "All but hidden and merged")),
+    field("State", choice("state", Object.entries(STATES), "Any not hidden")),
     field("Label", choice("label", Object.entries(LABELS))),
     field(
       "View",

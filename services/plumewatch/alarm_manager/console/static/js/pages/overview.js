@@ -14,13 +14,12 @@ import {
   positionLayers,
   towards,
   towerLayers,
-  wedge,
+  viewWedge,
 } from "../widgets/map.js";
 import { count, stateOf } from "../words.js";
 
 // Drawn at their whole range, 200 views would cover the map.
 const VIEW_WEDGE_M = 2500;
-const MOST_NAMED_TOWERS = 30;
 
 export function overviewPage(page, { signal }) {
   const [map, summary] = [new SiteMap(), h("div.row")];
@@ -54,7 +53,8 @@ export function overviewPage(page, { signal }) {
         .map((plume) => plume.bearing),
     }));
     map.show("alarms", alarms, () => alarms.toReversed().map(alarmLayers));
-    map.fit([...[...towers().values()].map(latLng), ...alarms.map(anchor).filter(Boolean)]);
+    const surroundings = [...towers().values()].map((at) => latLng(at).toBounds(VIEW_WEDGE_M));
+    map.fit([...surroundings, ...alarms.map(anchor).filter(Boolean)]);
   }
 
   keepFresh(
@@ -67,8 +67,12 @@ export function overviewPage(page, { signal }) {
       ]);
       const levels = Object.fromEntries(views.map(({ id, level }) => [id, level]));
       map.show("views", levels, () => [
-        site.views.map((view) => viewWedge(view, levels[view.id] ?? "unknown")),
-        towerLayers(towers().size > MOST_NAMED_TOWERS ? [] : undefined),
+        site.views.map((view) =>
+          viewWedge(view, VIEW_WEDGE_M, `view ${levels[view.id] ?? "unknown"}`),
+        ),
+        towerLayers({
+          blind: views.filter((view) => view.level === "blind").map(({ tower }) => tower),
+        }),
       ]);
       draw(
         summary,
@@ -92,11 +96,6 @@ export function overviewPage(page, { signal }) {
   showAlarms();
 }
 
-function viewWedge({ place, azimuth_deg, fov_deg }, level) {
-  const isAimed = place && fov_deg && azimuth_deg !== null;
-  return isAimed && wedge(place, azimuth_deg - fov_deg / 2, fov_deg, VIEW_WEDGE_M, `view ${level}`);
-}
-
 /** Its position or, failing that, a place along its bearing to put its name. */
 function anchor({ position, bearings: [first] }) {
   if (position) return latLng(position);
@@ -105,7 +104,7 @@ function anchor({ position, bearings: [first] }) {
 
 function alarmLayers(alarm) {
   const { href, number, state, position, bearings } = alarm;
-  const name = h("a", { href }, `#${number}`, !position && ", bearing only");
+  const name = h("a", { href }, `#${number}`);
   return [
     position ? positionLayers(position, state) : bearings.map((bearing) => cone(bearing, state)),
     anchor(alarm) && label(anchor(alarm), `alarm-name ${state}`, name),

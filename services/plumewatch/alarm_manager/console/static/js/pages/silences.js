@@ -7,7 +7,7 @@ import { may, site } from "../site.js";
 import { moment } from "../time.js";
 import { hiddenLink } from "../widgets/alarms.js";
 import { button, keepFresh, panel, table } from "../widgets/controls.js";
-import { SiteMap, latLng, towerLayers, wedge } from "../widgets/map.js";
+import { SiteMap, latLng, towerLayers, viewWedge, wedge } from "../widgets/map.js";
 import { decimalDegrees, viewName } from "../words.js";
 import { silenceForm } from "./silence-form.js";
 
@@ -94,17 +94,7 @@ function shape({ view, sector, area }, className) {
   const isOnTower = ({ id, tower }) => [tower, id.split("/")[0]].includes(sector?.tower);
   const aim = site.views.find((each) => each.place && (each.id === view || isOnTower(each)));
   if (!aim) return null;
-  if (sector)
-    return wedge(
-      aim.place,
-      sector.from_deg,
-      (sector.to_deg - sector.from_deg + 360) % 360 || (sector.to_deg > sector.from_deg ? 360 : 0),
-      aim.range_m,
-      className,
-    );
-  return (
-    aim.fov_deg &&
-    aim.azimuth_deg !== null &&
-    wedge(aim.place, aim.azimuth_deg - aim.fov_deg / 2, aim.fov_deg, aim.range_m, className)
-  );
+  if (!sector) return viewWedge(aim, aim.range_m, className);
+  const widthDeg = sector.to_deg - sector.from_deg + (sector.to_deg < sector.from_deg ? 360 : 0);
+  return wedge(aim.place, sector.from_deg, widthDeg, aim.range_m, className);
 }

@@ -14,16 +14,16 @@ const FEEDS = [
   ["All alarms, as CSV", apiUrl("/alarms.csv")],
   ["The REST API, as OpenAPI", "/openapi.json"],
 ];
-const KEYS = {
-  n: "Go to the alarm that has waited longest",
-  "j k": "Down and up the queue",
-  a: "Acknowledge",
-  1: "Acknowledge as a wildfire",
-  "2 3 4 5": "Dismiss as a planned burn, a chimney, cloud or fog, or other",
-  "r o": "Resolve, reopen",
-  v: "The next view that sees it",
-  m: "Show or hide the box and mask",
-};
+const KEYS = [
+  ["n", "Go to the alarm that has waited longest"],
+  ["j k", "Down and up the queue"],
+  ["a", "Acknowledge"],
+  ["1", "Acknowledge as a wildfire"],
+  ["2 3 4 5", "Dismiss as a planned burn, a chimney, cloud or fog, or other"],
+  ["r o", "Resolve, reopen"],
+  ["v", "The next view that sees it"],
+  ["m", "Show or hide the box and mask"],
+];
 
 export function systemPage(page, { signal }) {
   const receivers = h("div");
@@ -44,7 +44,7 @@ export function systemPage(page, { signal }) {
     h(
       "div.columns",
       panel("Feeds", h("ul.stack", FEEDS.map(feed))),
-      panel("Keys", h("ul.trail", Object.entries(KEYS).map(key))),
+      panel("Keys", h("ul.trail", KEYS.map(key))),
     ),
   );
   every(1, () => live.coverage && draw(receivers, receiverTable(live.receivers)), signal);

@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { site, towers } from "../site.js";
 
 const EARTH_RADIUS_M = 6_371_000;
+const MOST_NAMED_TOWERS = 15;
 const GRID_STEPS_DEG = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30];
 
 export function latLng({ latitude, longitude }) {
@@ -34,7 +35,11 @@ export class SiteMap {
       h("span.map-note", ["North is up", site.tile_credit].filter(Boolean).join(" · ")),
     );
     const grid = L.layerGroup().addTo(map);
-    map.on("moveend", () => drawGrid(map, grid));
+    map.on("moveend", () => {
+      drawGrid(map, grid);
+      const inSight = [...towers().values()].filter((at) => map.getBounds().contains(latLng(at)));
+      this.element.classList.toggle("crowded", inSight.length > MOST_NAMED_TOWERS);
+    });
     map.fitWorld();
     for (const gesture of ["pointerdown", "keydown"]) {
       this.element.addEventListener(gesture, () => (this.#isMovedByHand = true), { capture: true });
@@ -58,7 +63,7 @@ export class SiteMap {
     this.#drawn.set(name, { text, group: L.layerGroup(layers).addTo(this.#map) });
   }
 
-  /** Frames these points, unless the operator has taken the map in hand. */
+  /** Frames these points or bounds, unless the operator has taken the map in hand. */
   fit(points) {
     this.#bounds = points;
     if (!points?.length || this.#isMovedByHand) return;
@@ -83,12 +88,15 @@ export function label(at, className, content) {
   return L.marker(at, { icon, interactive: false, keyboard: false });
 }
 
-/** All of them, or all with names on only some. */
-export function towerLayers(named) {
-  return [...towers()].map(([name, place]) => [
-    L.circleMarker(latLng(place), { className: "tower", radius: 4 }).bindTooltip(h("span", name)),
-    (!named || named.includes(name)) && label(latLng(place), "tower-name", name),
-  ]);
+/** Where towers crowd the map, only the `named` keep their names. */
+export function towerLayers({ named = [], blind = [] } = {}) {
+  return [...towers()].map(([name, place]) => {
+    const className = blind.includes(name) ? "tower blind" : "tower";
+    return [
+      L.circleMarker(latLng(place), { className, radius: 4 }).bindTooltip(h("span", name)),
+      label(latLng(place), named.includes(name) ? "tower-name" : "tower-name minor", name),
+    ];
+  });
 }
 
 export function towards(origin, azimuthDeg, metres) {
@@ -110,6 +118,11 @@ export function wedge(origin, fromDeg, widthDeg, metres, className) {
     towards(origin, fromDeg + (widthDeg * n) / 24, metres),
   );
   return L.polygon([latLng(origin), ...arc], { className, interactive: false });
+}
+
+export function viewWedge({ place, azimuth_deg, fov_deg }, metres, className) {
+  const isAimed = place && fov_deg && azimuth_deg !== null;
+  return isAimed && wedge(place, azimuth_deg - fov_deg / 2, fov_deg, metres, className);
 }
 
 export function cone({ origin, azimuth_deg, error_deg, range_m }, className) {

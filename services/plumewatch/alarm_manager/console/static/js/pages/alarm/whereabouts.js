@@ -34,7 +34,7 @@ export function whereabouts(subject) {
     const cones = sources.map((plume) => [plume.bearing, plume === subject.plume ? "chosen" : ""]);
     map.show("fire", { cones, position }, () => [
       cones.map((each) => cone(...each)),
-      towerLayers(bearings.map(({ tower }) => tower)),
+      towerLayers({ named: bearings.map(({ tower }) => tower) }),
       position && positionLayers(position, ""),
     ]);
     const placed = bearings.filter(({ origin }) => origin);
