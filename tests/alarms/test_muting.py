@@ -2,9 +2,11 @@
 
 import pytest
 
+from plumewatch.alarm_manager.follow_up import FollowUp
 from plumewatch.errors import InputError
 from plumewatch.runtime.messages import timestamp
 from plumewatch.v1 import alarms_pb2 as pb
+from plumewatch.v1.events_pb2 import VerdictEvent
 from tests.alarms.region import Burn, actions, camera, point, views
 from tests.services.footage import LONG_AGO_S
 
@@ -51,7 +53,12 @@ def test_a_fire_that_grows_out_of_an_exclusion_alarms(region):
     for minute in range(12):
         region.show([minute], (310, 230 - 4 * minute, 330 + 4 * minute, 250))
         assert minute > 6 or region.states() == []
-    assert region.states() == ["open"]
+    [alarm] = region.alarms("open")
+    # It is shown as it was on coming to light, and not as the speck that was hidden.
+    assert (alarm.frame, alarm.box) == (alarm.plumes[0].frame, alarm.plumes[0].box)
+    assert (alarm.frame, alarm.box.x2) == (9, 366)
+    confirming = FollowUp(region.ledger, None, None).claim().verdict
+    assert VerdictEvent.FromString(confirming).keyframe.frame == 9
 
 
 def test_an_excluded_chimney_lends_no_bearing_to_a_fire(region):

@@ -1,13 +1,19 @@
 """The life of an alarm in one view, on a fake clock."""
 
+from statistics import fmean
+
 import pytest
 
+from plumewatch.alarm_manager.raising import Raiser
+from plumewatch.alarm_manager.rules import Rule
+from plumewatch.alarm_manager.service import rules_by_view
 from plumewatch.errors import InputError
+from plumewatch.inference.bundle import SHIPPED, Bundle
 from plumewatch.runtime.access import CALLER, Caller
 from plumewatch.runtime.messages import seconds
 from plumewatch.v1 import alarms_pb2 as pb
 from tests.alarms.region import actions, camera
-from tests.services.footage import LONG_AGO_S
+from tests.services.footage import LONG_AGO_S, verdict
 
 HERE, BESIDE, ELSEWHERE = (100, 200, 120, 220), (135, 200, 155, 220), (500, 200, 520, 220)
 
@@ -110,9 +116,10 @@ def test_smoke_beside_an_alarm_joins_it_only_while_that_may_be_a_live_fire(
     assert sum(len(alarm.plumes) for alarm in region.alarms()) == 2
 
 
-def test_a_false_alarm_that_has_vanished_does_not_absorb_a_fire_beside_it(region):
-    region.show(range(3, 20))
-    region.show(range(20, 23), BESIDE)
+@pytest.mark.parametrize("false_plume", [[], [HERE]], ids=["vanished", "steady"])
+def test_a_false_alarm_that_was_left_open_does_not_absorb_a_fire_beside_it(region, false_plume):
+    region.show(range(3, 20), *false_plume)
+    region.show(range(20, 23), *false_plume, BESIDE)
     assert region.states() == ["open", "open"]
 
 
@@ -159,6 +166,19 @@ def test_after_hours_of_empty_frames_only_a_known_fire_is_the_same_alarm(region,
     region.show(range(10, 300, 15))
     region.show(range(300, 303), HERE)
     assert len(region.alarms()) == count
+
+
+def test_a_views_sensitivity_takes_the_place_of_the_sites(region_of):
+    keen = {"name": "keen", "push": True, "sensitivity": "high"}
+    region, bundle = (
+        region_of(keen, {"name": "dull", "push": True}, sensitivity="low"),
+        Bundle(SHIPPED),
+    )
+    region.raiser = Raiser(region.ledger, rules_by_view(bundle, region.ledger.site))
+    score = fmean(Rule.of(bundle, level).alarm_without_past for level in ("low", "high"))
+    for view in ("keen/main", "dull/main"):
+        region.take(verdict(minute, HERE, view=view, score=score) for minute in range(8))
+    assert [alarm.view for alarm in region.alarms()] == ["keen/main"]
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,8 @@ def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
         ("  - {name: a, url: /etc/passwd}\n", "cameras[1].url: must start with rtsp://"),
         ("  - {name: a, watch: ~no-one/a}\n", "cameras[1].watch: ~no-one is no user's home"),
         ("  - {push: true}\n", "line 4: cameras[1].name: Field required"),
-        ("\tpush: true\n", "line 4: not valid YAML"),
+        ("\tpush: true\n", "line 4: not valid YAML: indent with spaces"),
+        ("    fov_deg:\xa060\n    height_m: 3\n", "line 4: not valid YAML: a no-break space"),
         ("settings:\n  database_url: hunter2\n", "set PLUMEWATCH_DATABASE_URL"),
     ],
 )

@@ -84,6 +84,7 @@ def test_a_jpeg_is_uploaded_bare_or_in_a_form(up):
     assert (status, reply) == (200, b'{"capture_time": "2024-05-01T12:00:00Z"}')
     part = b'--edge\r\nContent-Disposition: form-data; name="f"; filename="a.jpg"\r\n\r\n'
     form = {"Content-Type": "multipart/form-data; boundary=edge"}
+    picture = stills(CLEAR)[-2]  # the same one again would be a frozen camera
     assert up.http(path, part + picture + b"\r\n--edge--\r\n", form)[0] == 200
     eventually(lambda: view(up, "upload/main").state == ingest_pb2.VIEW_STATE_LIVE)
     working = up.log.parent / "plumewatch-data/media/working"

@@ -8,8 +8,9 @@ from threading import Event
 
 import structlog
 
-from plumewatch.alarm_manager.confirmation import Confirmer, Rule
+from plumewatch.alarm_manager.confirmation import Confirmer
 from plumewatch.alarm_manager.database import Database
+from plumewatch.alarm_manager.rules import Rule
 from plumewatch.alarm_manager.verdict_log import VerdictLog
 from plumewatch.runtime.metrics import counter, gauge, start_at_zero
 from plumewatch.runtime.settings import Settings

@@ -5,13 +5,12 @@ from threading import Event
 import structlog
 from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, update
 
-from plumewatch.alarm_manager.follow_up import PICTURES, sequence_of, set_evidence
+from plumewatch.alarm_manager.follow_up import PICTURES, SEQUENCE, set_evidence
 from plumewatch.alarm_manager.ledger import Ledger
 from plumewatch.alarm_manager.records import Records
 from plumewatch.alarm_manager.tables import alarms, mutes, plumes
 from plumewatch.runtime.metrics import counter, start_at_zero
 from plumewatch.runtime.store import MediaStore, evidence_key
-from plumewatch.v1.events_pb2 import VerdictEvent
 
 _DAY_S = 86400
 _HIDDEN_DAYS = 30
@@ -77,22 +76,14 @@ class Expiry:
             connection.execute(delete(mutes).where(ended))
 
     def _drop(self, plume_id: str, with_pictures: bool) -> None:
-        own = plumes.c.id == plume_id
         values: dict[str, int | None] = {"sequence_bytes": 0, "follow_up_s": None}
-        keys = [
-            key
-            for row in self._records.rows(select(plumes.c.verdict).where(own))
-            if row.verdict
-            for key in sequence_of(plume_id, VerdictEvent.FromString(row.verdict))
-        ]
         if with_pictures:
             set_evidence(self._ledger, plume_id, ())
-            keys += [evidence_key(plume_id, name) for name in PICTURES]
             values |= {"picture_bytes": 0, "verdict": None, "segmentation": None}
-        for key in keys:
-            self._store.delete(key)
+        for name in (*SEQUENCE, *PICTURES) if with_pictures else SEQUENCE:
+            self._store.delete(evidence_key(plume_id, name))
         with self._ledger.database.transaction() as connection:
-            connection.execute(update(plumes).where(own), values)
+            connection.execute(update(plumes).where(plumes.c.id == plume_id), values)
 
     def _is_within(self, days: float) -> ColumnElement[bool]:
         since_s = self._ledger.clock() - days * _DAY_S

@@ -25,16 +25,17 @@ from plumewatch.v1.events_pb2 import Picture, VerdictEvent
 from plumewatch.vision.encoding import jpeg
 
 PICTURES = ("keyframe.jpg", "annotated.jpg", "loop.gif")
+SEQUENCE = tuple(f"{number}.picture" for number in range(24))
 _FIRST_RETRY_S = 60
-_SEQUENCE_FRAMES = 24
 _SEQUENCES_AN_ALARM = 4
 log = structlog.get_logger(__name__)
 
 
 def sequence_of(plume_id: str, verdict: VerdictEvent) -> dict[str, Picture]:
     """The whole frames up to the confirming one, which `export` needs, by their evidence keys."""
-    frames = [*verdict.keyframe.history, verdict.keyframe.picture][-_SEQUENCE_FRAMES:]
-    return {evidence_key(plume_id, f"{n}.picture"): frame for n, frame in enumerate(frames)}
+    frames = [*verdict.keyframe.history, verdict.keyframe.picture][-len(SEQUENCE) :]
+    keys = (evidence_key(plume_id, name) for name in SEQUENCE)
+    return dict(zip(keys, frames, strict=False))
 
 
 class FollowUp:

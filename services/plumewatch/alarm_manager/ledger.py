@@ -111,6 +111,12 @@ class Draft:
             if changes and alarm.state != api.ALARM_STATE_HIDDEN:
                 self._listener(self.connection, alarm, self.verdicts.get(alarm.id))
 
+    def renew_evidence(self, plume_id: str, verdict: VerdictEvent) -> None:
+        self.verdicts[plume_id] = verdict
+        row = {"verdict": verdict.SerializeToString(), "segmentation": None, "sequence_bytes": 0}
+        row |= {"follow_up_s": 0, "created_s": self.now_s}
+        self.connection.execute(update(plumes).where(plumes.c.id == plume_id), row)
+
     def revise(self, alarm: Alarm) -> None:
         """Sends it to those who watch."""
         alarm.revision = next_revision(self.connection)

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import shapely
+from google.protobuf.field_mask_pb2 import FieldMask
 
-from plumewatch.alarm_manager.confirmation import Fire, Sighting
+from plumewatch.alarm_manager.confirmation import Sighting
 from plumewatch.alarm_manager.locating.sights import take_bearing
 from plumewatch.alarm_manager.rules import Rule
 from plumewatch.runtime.faults import NotFound
@@ -18,7 +19,10 @@ SightingKey = tuple[str, int]
 """A verdict's id, and the candidate's place in it."""
 
 # What an alarm repeats of its first plume.
-_SHARED = "id view kind frame box width height score capture_time late model_version evidence"
+_FRAME_FIELDS = (
+    *("view", "kind", "frame", "box", "width", "height", "score"),
+    *("capture_time", "late", "model_version", "evidence"),
+)
 _FIRST_LOOKS, _MIDDLE_LOOKS, _LAST_LOOKS = 12, 24, 24
 
 
@@ -27,8 +31,8 @@ def key_of(sighting: Sighting) -> SightingKey:
     return sighting.verdict.keyframe.id, boxes.index(sighting.box_xyxy)
 
 
-def confirmed_plume(fire: Fire, rule: Rule, late: bool) -> Plume:
-    seen, verdict = fire.first, fire.first.verdict
+def confirmed_plume(seen: Sighting, rule: Rule, late: bool) -> Plume:
+    verdict = seen.verdict
     return Plume(
         # Not the fire's own id, which a late verdict can pass on to another fire.
         id="{}-{}".format(*key_of(seen)),
@@ -81,6 +85,15 @@ def alarm_for(plume: Plume) -> Alarm:
     return Alarm(**_shared(plume), plumes=[plume])
 
 
+def show_frame_of(newer: Plume, alarm: Alarm, plume_id: str) -> None:
+    """Makes a later frame the one by which the plume is judged."""
+    frame = FieldMask(paths=_FRAME_FIELDS)
+    plume = plume_of(alarm, plume_id)
+    frame.MergeMessage(newer, plume, replace_message_field=True, replace_repeated_field=True)
+    first = alarm_for(alarm.plumes[0])
+    frame.MergeMessage(first, alarm, replace_message_field=True, replace_repeated_field=True)
+
+
 def plume_of(alarm: Alarm, plume_id: str) -> Plume:
     """The first, if none is named."""
     for plume in alarm.plumes:
@@ -90,4 +103,4 @@ def plume_of(alarm: Alarm, plume_id: str) -> Plume:
 
 
 def _shared(source: Alarm | Plume) -> dict[str, Any]:
-    return {name: getattr(source, name) for name in _SHARED.split()}
+    return {name: getattr(source, name) for name in ("id", *_FRAME_FIELDS)}

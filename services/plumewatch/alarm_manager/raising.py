@@ -22,13 +22,14 @@ from plumewatch.alarm_manager.plumes import (
     look_of,
     reported_plume,
     reported_position,
+    show_frame_of,
 )
 from plumewatch.alarm_manager.records import Records
 from plumewatch.alarm_manager.rules import Rule
 from plumewatch.alarm_manager.settling import settle
 from plumewatch.alarm_manager.tables import alarms, plumes, sightings, verdicts
 from plumewatch.alarm_manager.verdict_log import VerdictLog
-from plumewatch.v1.alarms_pb2 import SegmentationEvent
+from plumewatch.v1.alarms_pb2 import ALARM_STATE_OPEN, SegmentationEvent
 from plumewatch.v1.events_pb2 import VerdictEvent
 
 _IDS_A_QUERY = 5000
@@ -101,15 +102,20 @@ class Raiser:
         rule = self._rule_of(fire.first.verdict.keyframe.view)
         looks = [look_of(sighting, rule) for sighting in track.seen]
         stored, known = _look_up(draft.connection, track.keys)
-        plume = confirmed_plume(fire, rule, late)
+        plume = confirmed_plume(fire.first, rule, late)
         plume_id = known[min(known)] if known else plume.id
         if alarm := draft.of_plume(plume_id):
+            was_open = alarm.state == ALARM_STATE_OPEN
             tracking.extend(draft, alarm, plume_id, looks)
+            if alarm.state == ALARM_STATE_OPEN and not was_open:
+                # Its old picture shows what was hidden or dismissed, not what has come of it.
+                show_frame_of(confirmed_plume(fire.latest, rule, late), alarm, plume_id)
+                draft.renew_evidence(plume_id, fire.latest.verdict)
         else:
             lead_up = (look_of(sighting, rule) for sighting in (*fire.lead_up, fire.first))
             add_looks(plume, [*lead_up, *looks], draft.site)
             draft.verdicts[plume.id] = fire.first.verdict
-            beside = fire.beside and _plume_id(draft.connection, fire.beside.trail)
+            beside = _plume_id(draft.connection, fire.beside.trail) if fire.beside else None
             plume_id = tracking.start(draft, plume, beside)
         draft.store()
         rows = [

@@ -1,5 +1,6 @@
 """The alarm manager service."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from threading import Event
@@ -51,16 +52,10 @@ def alarm_manager_service(
     bus: Bus,
     stopping: Event,
 ) -> Service:
-    # Read now, so that a bundle that lacks a sensitivity stops the start and not a view.
-    levels = {
-        site.sensitivity,
-        *map(site.sensitivity_of, [*site.views, *(c.name for c in site.cameras)]),
-    }
-    rules = {level: Rule.of(bundle, level) for level in levels}
     notices = Notices(site, database, store)
     coverage = Coverage(site, database, store, bus, notices.outbox)
     ledger = Ledger(database, site, notices.alarm_changed)
-    raiser = Raiser(ledger, lambda view: rules[site.sensitivity_of(view)])
+    raiser = Raiser(ledger, rules_by_view(bundle, site))
     canary = Canary(database, Rule.of(bundle), settings)
     api = AlarmApi(ledger, store, stopping)
 
@@ -92,6 +87,14 @@ def alarm_manager_service(
         routes=routes,
         pages=console_pages(settings.tile_url),
     )
+
+
+def rules_by_view(bundle: Bundle, site: Site) -> Callable[[str], Rule]:
+    # Read now, so that a bundle that lacks a sensitivity stops the start and not a view.
+    names = *site.views, *(camera.name for camera in site.cameras)
+    levels = {site.sensitivity, *map(site.sensitivity_of, names)}
+    rules = {level: Rule.of(bundle, level) for level in levels}
+    return lambda view: rules[site.sensitivity_of(view)]
 
 
 def _keep_counting(ledger: Ledger, stop: Event) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import func, select
 
-from plumewatch.alarm_manager.adjacency import coincides, continues
+from plumewatch.alarm_manager.adjacency import coincides, continues, likeness
 from plumewatch.alarm_manager.grouping import Grouping, is_written_off
 from plumewatch.alarm_manager.ledger import Draft
 from plumewatch.alarm_manager.merging import merge
@@ -17,6 +17,7 @@ from plumewatch.runtime.messages import box_tuple, seconds
 from plumewatch.v1.alarms_pb2 import LABEL_PLANNED_BURN, Alarm, Exclusion, Look, Plume
 
 _LONGEST_ABSENCE_S = 3 * 86400
+_STEADY_S = 10 * 60
 # A view with fewer verdicts than this since it last saw a plume has not been looking.
 _LOOKING_VERDICTS = 10
 # Further pieces of one fire's smoke in one view are counted with the last.
@@ -60,10 +61,17 @@ def _takes_in(alarm: Alarm, source: Plume, plume: Plume) -> bool:
     """Beside a false alarm, a burn or a closed fire, new smoke may be the fire that matters."""
     if alarm.hidden_by.startswith("exclusion"):
         return False
-    if not (is_written_off(alarm) or alarm.label == LABEL_PLANNED_BURN):
-        return True
     is_inside = coincides(box_tuple(source.looks[-1].box), box_tuple(plume.box), plume.width)
-    return is_inside and alarm.label in BURNING
+    if is_written_off(alarm) or alarm.label == LABEL_PLANNED_BURN:
+        return is_inside and alarm.label in BURNING
+    return is_inside or alarm.label in BURNING or not _is_steady(source)
+
+
+def _is_steady(plume: Plume) -> bool:
+    """It has long stood as it began, like a chimney, so smoke beside it is something new."""
+    first, last = plume.looks[0], plume.looks[-1]
+    is_old = seconds(last.time) - seconds(first.time) >= _STEADY_S
+    return is_old and likeness(box_tuple(first.box), box_tuple(last.box)) > 0.4
 
 
 def _seen_before(draft: Draft, plume: Plume) -> tuple[Alarm, str] | None:

@@ -170,12 +170,12 @@ class Camera(Aim):
 
 
 class Site(Strict):
-    cameras: list[Camera] = Field([])
-    districts: list[District] = Field([])
+    cameras: list[Camera] = Field(default=[])
+    districts: list[District] = Field(default=[])
     notices: NoticeRules = NoticeRules.model_validate({})
     sensitivity: Sensitivity = "normal"
     time_zone: str = ""
-    keep_alarms_days: float = Field(730, ge=7)
+    keep_alarms_days: float = Field(default=730, ge=7)
     settings: SiteSettings = SiteSettings.model_construct()
 
     @property

@@ -1,5 +1,6 @@
 """Reads a site file, and names the line, the field and the cause of each mistake."""
 
+import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -53,7 +54,7 @@ class _Document:
         except yaml.MarkedYAMLError as error:
             # Not the whole error, which quotes the line and so might quote a password.
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+            raise InputError(f"{path}, {_yaml_mistake(path, line, error.problem)}") from None
         except yaml.YAMLError:
             raise InputError(f"{path}: not UTF-8 or UTF-16 text: save it as UTF-8") from None
         except RecursionError:
@@ -83,6 +84,15 @@ class _Document:
                     self.complain((*place, name), "given twice")
                 own[name] = self._plain(value, (*place, name))
         return merged | own
+
+
+def _yaml_mistake(path: Path, line: int, problem: str | None) -> str:
+    lines = path.read_text(encoding="utf-8", errors="replace").split("\n")
+    for number, text in enumerate(lines[:line], start=1):
+        if re.match(r"[\s-]*(\w+:)?\xa0", text):
+            return f"line {number}: not valid YAML: a no-break space stands for a plain one"
+    hint = "indent with spaces, not tabs" if "'\\t'" in (problem or "") else problem
+    return f"line {line}: not valid YAML: {hint}"
 
 
 def _cause(mistake: ErrorDetails) -> str:

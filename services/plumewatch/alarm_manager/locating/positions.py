@@ -46,7 +46,7 @@ def east_north(centre: Point, point: Point) -> Array:
     """Metres, on a flat map around `centre`."""
     bearing_deg, distance_m = heading(centre, point)
     angle = math.radians(bearing_deg)
-    return distance_m * np.array([math.sin(angle), math.cos(angle)])
+    return np.array([distance_m * math.sin(angle), distance_m * math.cos(angle)])
 
 
 def ray(centre: Point, bearing: Bearing) -> tuple[Array, Array]:

@@ -4,7 +4,6 @@ from collections.abc import Sized
 
 import grpc
 import shapely
-from sqlalchemy import or_
 
 from plumewatch.alarm_manager.checks import check_point, checked_seconds, checked_text
 from plumewatch.alarm_manager.ledger import Ledger, next_revision
@@ -24,7 +23,7 @@ from plumewatch.v1.alarms_pb2 import Exclusion, Silence
 Context = grpc.ServicerContext | None
 _LONGEST_SILENCE_DAYS = 31
 _MOST_CORNERS = 200
-_MOST_ALARMS_TO_WEIGH = 5000
+_MOST_ALARMS_TO_WEIGH = 2000
 
 
 class MutingApi:
@@ -62,11 +61,13 @@ class MutingApi:
         self, request: api.SuggestExclusionsRequest, context: Context = None
     ) -> api.SuggestExclusionsResponse:
         now_s, view = self._ledger.clock(), checked_text("view", request.view, 200)
-        judged = or_(alarms.c.state == "dismissed", alarms.c.label == "wildfire")
-        wanted = [judged, alarms.c.changed_s >= now_s - LOOK_BACK_S]
-        wanted += [is_seen_by(view)] if view else []
+        wanted = [alarms.c.changed_s >= now_s - LOOK_BACK_S, *([is_seen_by(view)] if view else [])]
         with self._ledger.database.transaction(writes=False) as connection:
-            recent = read_alarms(connection, *wanted, most=_MOST_ALARMS_TO_WEIGH)
+            recent = [
+                alarm
+                for judged in (alarms.c.state == "dismissed", alarms.c.label == "wildfire")
+                for alarm in read_alarms(connection, judged, *wanted, most=_MOST_ALARMS_TO_WEIGH)
+            ]
             in_force = records.read(connection, Exclusion, records.ends_after(now_s))
         found = [each for each in suggest(recent, in_force) if view in ("", each.view)]
         found = [each for each in found if each.view in self._ledger.site.views]
