@@ -41,7 +41,7 @@ class Pipeline:
     def __init__(self, inference: Inference, bundle: Bundle) -> None:
         self.store = MemoryStore()
         self._screener = Screener("source", self.store)
-        self._judge = Judge(inference, self.store, bundle)
+        self._judge = Judge(inference, self.store, bundle, one_view=True)
         self._recent: list[KeyframeEvent] = []
 
     def verdicts(

@@ -3,6 +3,8 @@
 Each command imports its heavy libraries when it runs, so that none pays for another's.
 """
 
+import os
+
 import typer
 
 from plumewatch.cli.access import access_app
@@ -49,6 +51,8 @@ app.command(
 
 
 def main() -> None:
+    # NumPy's threads spin as they start, and no work here is large enough to share out.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except InputError as error:

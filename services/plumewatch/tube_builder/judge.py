@@ -17,11 +17,13 @@ from plumewatch.vision.tubes import cut_tube, is_near
 class Judge:
     """Holds nothing but a cache, so any judge gives the same verdict on an event."""
 
-    def __init__(self, inference: Inference, store: MediaStore, bundle: Bundle) -> None:
+    def __init__(
+        self, inference: Inference, store: MediaStore, bundle: Bundle, one_view: bool = False
+    ) -> None:
         bundle.check_pair()
         self._inference = inference
         self._verifier = Verifier(inference, bundle)
-        self._cache = PictureCache(store)
+        self._cache = PictureCache(store, one_view)
         self._version = bundle.version
         thresholds = bundle.thresholds(bundle.detection_job)
         self._candidate, self._glance = thresholds["candidate"], thresholds["glance"]

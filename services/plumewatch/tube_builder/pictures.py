@@ -21,7 +21,7 @@ from plumewatch.vision.background import (
     sway,
 )
 from plumewatch.vision.resizing import resize, size_of
-from plumewatch.vision.tubes import cut_tube
+from plumewatch.vision.tubes import TUBE_LENGTH, cut_tube
 
 _PICTURE_BYTES = 96 * 2**20
 # Apart from the pictures, so that one long tube does not push every view's background out.
@@ -29,12 +29,15 @@ _BACKGROUND_BYTES = 128 * 2**20
 
 
 class PictureCache:
-    def __init__(self, store: MediaStore) -> None:
+    def __init__(self, store: MediaStore, one_view: bool) -> None:
         self.store = store
         self._pictures: LRUCache[str, tuple[Image, tuple[int, int]]] = LRUCache(
             _PICTURE_BYTES, lambda entry: entry[0].nbytes
         )
         self._medians: LRUCache[object, Image] = LRUCache(_BACKGROUND_BYTES, attrgetter("nbytes"))
+        if one_view:
+            # It needs one tube and one background, and `detect` may watch many such.
+            self._pictures, self._medians = LRUCache(TUBE_LENGTH + 6), LRUCache(1)
         self._lock = Lock()
 
     @cachedmethod(attrgetter("_pictures"), lambda _, key: key, attrgetter("_lock"))
