@@ -2,9 +2,11 @@
 
 import os
 import sys
+from collections import defaultdict
 from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
+from threading import Semaphore
 
 import numpy as np
 
@@ -34,6 +36,8 @@ class OnnxInference:
         self._bundle = bundle
         self._threads = threads
         self._session = cache(self._load)
+        # More calls of a model at once than cores gain nothing, and each keeps its working memory.
+        self._turns = defaultdict[str, Semaphore](lambda: Semaphore(os.cpu_count() or 1))
 
     def load(self, *models: str) -> None:
         """Find a missing or damaged model now, not at the first fire."""
@@ -43,7 +47,11 @@ class OnnxInference:
     def run(self, model: str, **inputs: Array) -> Array:
         session = self._session(model)
         batches = split_batch(inputs, _GPU_BATCH if self.uses_gpu(model) else _CPU_BATCH)
-        return np.concatenate([session.run(None, batch)[0] for batch in batches])
+        outputs = []
+        for batch in batches:
+            with self._turns[model]:
+                outputs.append(session.run(None, batch)[0])
+        return np.concatenate(outputs)
 
     def uses_gpu(self, model: str) -> bool:
         return _CUDA in self._session(model).get_providers()
