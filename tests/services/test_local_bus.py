@@ -1,8 +1,10 @@
 """What the queues of `up` add to the bus's contract."""
 
+import itertools
 import signal
 import subprocess
 import sys
+from collections import Counter
 from contextlib import closing
 from threading import Event
 
@@ -55,7 +57,7 @@ bus.close()
 
 @pytest.fixture
 def bus(tmp_path):
-    with closing(LocalBus(tmp_path / "events.sqlite")) as bus:
+    with closing(LocalBus(tmp_path / "events.sqlite", clock=itertools.count().__next__)) as bus:
         yield bus
 
 
@@ -110,6 +112,29 @@ def test_a_flood_on_one_key_is_refused_and_holds_up_no_other(bus, monkeypatch):
         send(bus, "a", *range(21))
     send(bus, "b", 0, 1)
     assert first(5, bus) == ["a0", "b0", "a1", "b1", "a2"]
+
+
+def test_under_three_times_the_load_every_view_is_judged_as_often(tmp_path):
+    """Nine views give a keyframe every 3 s. Judging takes 1 s, and passing on a late one none."""
+
+    def handle(event):
+        if clock[0] - event.frame > 20:
+            return
+        judged[event.view] += clock[0] >= 60
+        clock[0] += 1
+        publish_three()
+        if clock[0] == 150:
+            stop.set()
+
+    def publish_three():
+        for view in range(clock[0] % 3, 9, 3):
+            send(bus, str(view), clock[0])
+
+    clock, judged, stop = [0], Counter(), Event()
+    with closing(LocalBus(tmp_path / "events", lambda: clock[0])) as bus:
+        publish_three()
+        bus.consume(KEYFRAMES, handle, stop)
+    assert [judged[str(view)] for view in range(9)] == pytest.approx([10] * 9, abs=1)
 
 
 def test_a_full_late_queue_sheds_the_oldest_of_its_longest_line(bus, monkeypatch):

@@ -16,21 +16,35 @@ MOST_CRASHES = 5
 
 
 class _Queue:
-    """Events' ids, in a line for each key. The lines take turns, so no key starves another."""
+    """Events' ids, in a line for each key. The key that has had the least time goes next.
+
+    Plain turns would starve a view that spends each of its own on passing a keyframe on as late.
+    """
 
     def __init__(self) -> None:
         self.lines: dict[str, deque[int]] = {}
         self.size = 0
+        self._spent_s: dict[str, float] = {}
+        self._least_s = 0.0
 
     def append(self, key: str, event_id: int) -> None:
         self.lines.setdefault(key, deque()).append(event_id)
+        self._spent_s.setdefault(key, self._least_s)  # a key saves up no time while it is idle
         self.size += 1
 
     def take_turn(self) -> tuple[str, int]:
-        """The event stays in its line, which goes to the back."""
-        key = next(iter(self.lines))
-        self.lines[key] = self.lines.pop(key)
+        """The event stays in its line."""
+        key = min(self.lines, key=self._spent_s.__getitem__)
+        self._least_s = self._spent_s[key]
+        self._spent_s = {
+            each: spent_s
+            for each, spent_s in self._spent_s.items()
+            if each in self.lines or spent_s > self._least_s
+        }
         return key, self.lines[key][0]
+
+    def charge(self, key: str, span_s: float) -> None:
+        self._spent_s[key] = self._spent_s.get(key, self._least_s) + span_s
 
     def first(self, key: str) -> int | None:
         return self.lines[key][0] if key in self.lines else None
@@ -40,13 +54,15 @@ class _Queue:
         if not self.lines[key]:
             del self.lines[key]
         self.size -= 1
+        if not self.size:
+            self._spent_s.clear()
         return event_id
 
 
 class LocalBus:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, clock: Callable[[], float] = time.monotonic) -> None:
         """An event stays in the file at `path` from its publishing to the end of its handling."""
-        self._journal = Journal(path)
+        self._journal, self._clock = Journal(path), clock
         self._queues = defaultdict[str, _Queue](_Queue)
         self._changed = Condition()
         self._courier = Courier(set_aside=lambda _: None)
@@ -84,8 +100,10 @@ class LocalBus:
                 key, event_id = queue.take_turn()
                 published_s, payload, crashes = self._journal.begin(event_id)
             handler = handle if crashes < MOST_CRASHES else _give_up
+            started_s = self._clock()
             is_done = self._courier.deliver(topic, key, payload, published_s, handler)
             with self._changed:
+                queue.charge(key, self._clock() - started_s if is_done else RETRY_S)
                 if not is_done:
                     self._journal.put_back(event_id)
                 elif queue.first(key) == event_id:  # unless it was shed meanwhile
