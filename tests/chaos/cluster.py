@@ -80,7 +80,7 @@ class Cluster:
         env = self.env | {"PLUMEWATCH_DATA_DIR": str(self.folder / folder / "data")}
         replica = Plumewatch(self.folder / folder, "serve", service, env=env)
         # A frozen replica must not hold its callers for long.
-        replica.client = stack.enter_context(Client(replica.address, timeout_s=10))
+        replica.client = Client(replica.address, timeout_s=10)
         stack.callback(replica.start(wait=False).stop, signal.SIGKILL)
         return replica
 

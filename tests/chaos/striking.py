@@ -12,22 +12,21 @@ from tests.stack.processes import eventually
 
 
 def strike(cluster, chance, fault, target, hold_s):
-    """Returns the time from the fault's end until all is ready and the fire's notice has come."""
-    camera = cluster.world.push_fire(cluster["ingest"])
+    """Returns the time from the restart or thaw until all is ready and the fire's notice is in."""
+    camera, times_s = cluster.world.push_fire(cluster["ingest"]), {}
     time.sleep(chance.uniform(0.5, 2.5))
     started_s = time.monotonic()
     with fault(chance.choice(cluster[target])):
         if target in CHECKS:
-            eventually(lambda: cluster.shows_outage_of(target), timeout_s=90)
-        shown_s = time.monotonic() - started_s
-        time.sleep(max(0, hold_s - shown_s))
-    ended_s = time.monotonic()
+            eventually(lambda: cluster.shows_outage_of(target))
+            times_s["shown_s"] = time.monotonic() - started_s
+        time.sleep(max(0, started_s + hold_s - time.monotonic()))
+        ended_s = time.monotonic()
     cluster.wait_until_sound()
     eventually(lambda: camera in cluster.world.told_s)
-    recovery_s = time.monotonic() - ended_s
-    times_s = {"shown_s": shown_s, "lasted_s": ended_s - started_s, "recovery_s": recovery_s}
+    times_s |= {"lasted_s": ended_s - started_s, "recovery_s": time.monotonic() - ended_s}
     report(fault=fault.__name__, target=target, **{k: round(s, 1) for k, s in times_s.items()})
-    return recovery_s
+    return times_s["recovery_s"]
 
 
 @contextmanager
