@@ -114,6 +114,19 @@ def test_an_area_hides_only_what_towers_place_inside_it(region, burn, at_once, a
 
 
 @pytest.mark.parametrize(
+    "place",
+    [{"area": AREA}, {"sector": {"tower": "s", "from_deg": 358, "to_deg": 2}}],
+    ids=["area", "sector"],
+)
+def test_a_fire_that_appears_beside_a_silenced_burn_has_its_own_alarm(region, place):
+    silence(region, **place)
+    burn = Burn(seen_by=["s", "w"] if "area" in place else ["s"])
+    region.watch(range(10), burn, Burn((1.5, 15), start=4, size_m=600, seen_by=["s"]))
+    [alarm], [_] = region.alarms(), region.alarms("hidden")
+    assert [round(plume.bearing.azimuth_deg) for plume in alarm.plumes] == [3]
+
+
+@pytest.mark.parametrize(
     ("make", "cause"),
     [
         (lambda r: exclude(r, view="s"), "CAMERA/VIEW"),

@@ -58,10 +58,12 @@ def start(draft: Draft, plume: Plume, beside: str | None) -> str:
 
 
 def _takes_in(alarm: Alarm, source: Plume, plume: Plume) -> bool:
-    """Beside a false alarm, a burn or a closed fire, new smoke may be the fire that matters."""
+    """Beside a false, hidden or closed alarm, or a burn, new smoke may be the fire that matters."""
     if alarm.hidden_by.startswith("exclusion"):
         return False
     is_inside = coincides(box_tuple(source.looks[-1].box), box_tuple(plume.box), plume.width)
+    if alarm.hidden_by:
+        return is_inside
     if is_written_off(alarm) or alarm.label == LABEL_PLANNED_BURN:
         return is_inside and alarm.label in BURNING
     return is_inside or alarm.label in BURNING or not _is_steady(source)
