@@ -168,6 +168,15 @@ def test_after_hours_of_empty_frames_only_a_known_fire_is_the_same_alarm(region,
     assert len(region.alarms()) == count
 
 
+def test_an_ignition_where_a_wildfires_smoke_drifted_the_day_before_alarms(region):
+    region.set(first(region), "acknowledged", "wildfire")
+    for minute in range(3, 40):
+        region.show([minute], HERE, (110 + 8 * minute, 200, 140 + 8 * minute, 230))
+    assert region.states() == ["acknowledged"]
+    region.show(range(1440, 1443), HERE, (400, 200, 420, 220))
+    assert region.states() == ["acknowledged", "open"]
+
+
 def test_a_views_sensitivity_takes_the_place_of_the_sites(region_of):
     keen = {"name": "keen", "push": True, "sensitivity": "high"}
     region, bundle = (

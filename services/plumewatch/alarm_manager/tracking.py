@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 
 from plumewatch.alarm_manager.adjacency import coincides, continues, likeness
+from plumewatch.alarm_manager.confirmation import FORGOTTEN_AFTER_S
 from plumewatch.alarm_manager.grouping import Grouping, is_written_off
 from plumewatch.alarm_manager.ledger import Draft
 from plumewatch.alarm_manager.merging import merge
@@ -88,7 +89,9 @@ def _seen_before(draft: Draft, plume: Plume) -> tuple[Alarm, str] | None:
         for old in (each for each in alarm.plumes if each.view == plume.view):
             absence = seconds(old.looks[-1].time), onset_s
             is_here = any(continues(box, box_tuple(look.box), plume.width) for look in old.looks)
-            if not is_here or is_written_off(alarm) or absence[0] >= onset_s:
+            # A source stays where it is, but drifting smoke has moved on.
+            has_passed = old.drifted and onset_s - absence[0] > FORGOTTEN_AFTER_S
+            if not is_here or has_passed or is_written_off(alarm) or absence[0] >= onset_s:
                 continue
             if alarm.label in BURNING or _verdicts(draft, plume.view, *absence) < _LOOKING_VERDICTS:
                 return alarm, old.id
