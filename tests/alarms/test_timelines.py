@@ -139,14 +139,34 @@ def test_a_huge_plume_does_not_reach_out_to_a_small_one_in_its_view(region):
 
 
 @pytest.mark.parametrize(
-    ("label", "expected"), [("chimney", "open"), ("planned_burn", "dismissed")]
+    ("state", "label", "expected"),
+    [
+        ("dismissed", "chimney", "open"),
+        ("acknowledged", "chimney", "open"),
+        ("resolved", "", "open"),
+        ("dismissed", "planned_burn", "dismissed"),
+        ("acknowledged", "wildfire", "acknowledged"),
+    ],
 )
-def test_a_dismissed_plume_that_grows_manyfold_is_reopened(region, label, expected):
-    region.set(first(region), "dismissed", label)
+def test_a_written_off_plume_that_grows_manyfold_is_reopened(region, state, label, expected):
+    region.set(first(region), state, label)
     for minute in range(3, 30):
         region.show([minute], (100, 200 - 2 * minute, 120 + 2 * minute, 220))
-        assert minute > 20 or region.states() == ["dismissed"]
+        assert minute > 20 or region.states() == [state]
     assert region.states() == [expected]
+
+
+def test_a_resolved_wildfire_that_flares_up_again_is_reopened(region):
+    def burn(sizes):
+        for size in sizes:
+            region.show([region.minute + 1], (100, 220 - size, 100 + size, 220))
+
+    burn([40, 80, 80, 40, 20, 20, 20])
+    region.set(first(region), "resolved", "wildfire")
+    burn([20] * 15)
+    assert region.states() == ["resolved"]
+    burn([40, 80, 80, 80])
+    assert region.states() == ["open"]
 
 
 def test_an_alarm_outlives_a_blind_camera_and_its_fire_is_known_again(region):

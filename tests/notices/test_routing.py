@@ -76,6 +76,13 @@ def test_an_unacknowledged_alarm_escalates_once_for_each_opening(agency):
     assert agency.types("desk").count("escalated") == 2
 
 
+def test_a_wildfire_that_reopens_is_not_told_as_newly_confirmed(agency):
+    agency.change(alarm(**CONFIRMED))
+    agency.change(alarm(state="ALARM_STATE_RESOLVED", label="LABEL_WILDFIRE"))
+    agency.change(alarm(label="LABEL_WILDFIRE"))
+    assert agency.types("crew") == ["confirmed", "resolved", "reopened"]
+
+
 def test_those_who_followed_a_merged_alarm_follow_the_whole(agency):
     agency.change(alarm(1, position=position()))
     agency.change(alarm(2, **CONFIRMED))

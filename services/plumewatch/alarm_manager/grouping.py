@@ -13,17 +13,11 @@ from plumewatch.alarm_manager.locating.sights import (
     sights_of,
 )
 from plumewatch.alarm_manager.merging import is_pinned, merge, split
-from plumewatch.alarm_manager.names import BURNING, CLOSED
-from plumewatch.alarm_manager.settling import settle
+from plumewatch.alarm_manager.settling import is_written_off, settle
 from plumewatch.alarm_manager.tables import alarms
 from plumewatch.v1.alarms_pb2 import ALARM_STATE_HIDDEN, Alarm, Position
 
 _MOST_HINTS = 5
-
-
-def is_written_off(alarm: Alarm) -> bool:
-    """Nobody will look at it again, so what joins it wrongly is lost."""
-    return alarm.state in CLOSED or (bool(alarm.label) and alarm.label not in BURNING)
 
 
 class Grouping:

@@ -5,14 +5,16 @@ from plumewatch.alarm_manager.locating.positions import heading, locate
 from plumewatch.alarm_manager.locating.sights import source_plumes
 from plumewatch.alarm_manager.muting.hiding import Mute, hider
 from plumewatch.alarm_manager.muting.records import count_hidden, mutes_since
+from plumewatch.alarm_manager.names import BURNING, CLOSED
 from plumewatch.runtime.messages import box_tuple, seconds, timestamp
 from plumewatch.v1 import alarms_pb2 as api
 from plumewatch.v1.alarms_pb2 import Alarm, Look, Plume, Position
 from plumewatch.vision.boxes import area
 
 _WORTH_TELLING_M = 100
-# A dismissed plume comes back once it has grown to this many times its area, for three looks.
+# A written-off plume comes back once it has grown to this many times its area, for three looks.
 _GROWTH, _GROWN_LOOKS, _REST_S = 9, 3, 10 * 60
+_JUDGEMENTS = (api.ACTION_DISMISSED, api.ACTION_RESOLVED, api.ACTION_LABELLED, api.ACTION_MERGED)
 
 
 def settle(draft: Draft, alarm: Alarm) -> None:
@@ -32,11 +34,16 @@ def settle(draft: Draft, alarm: Alarm) -> None:
 
     if alarm.state in (api.ALARM_STATE_UNSPECIFIED, api.ALARM_STATE_HIDDEN):
         _hide_or_raise(draft, alarm)
-    elif _has_outgrown_dismissal(alarm):
-        reopen(draft, alarm, detail="it has grown since it was dismissed")
+    elif _has_outgrown_judgement(alarm):
+        reopen(draft, alarm, detail="it has grown since it was judged")
     if _is_news(alarm, position):
         detail = f"from {position.towers} towers" if position else "the position is withdrawn"
         draft.note(alarm, api.ACTION_LOCATED, position=position, detail=detail)
+
+
+def is_written_off(alarm: Alarm) -> bool:
+    """Nobody will look at it again, so what joins it wrongly is lost."""
+    return alarm.state in CLOSED or (bool(alarm.label) and alarm.label not in BURNING)
 
 
 def position_of(alarm: Alarm) -> Position | None:
@@ -84,15 +91,18 @@ def _is_news(alarm: Alarm, position: Position | None) -> bool:
     return heading(told, position)[1] > max(_WORTH_TELLING_M, position.error_m / 4)
 
 
-def _has_outgrown_dismissal(alarm: Alarm) -> bool:
-    if alarm.state != api.ALARM_STATE_DISMISSED or alarm.label == api.LABEL_PLANNED_BURN:
+def _has_outgrown_judgement(alarm: Alarm) -> bool:
+    is_out_of_mind = is_written_off(alarm) and alarm.state != api.ALARM_STATE_OPEN
+    if not is_out_of_mind or alarm.label == api.LABEL_PLANNED_BURN:
         return False
-    dismissals = [change for change in alarm.history if change.action == api.ACTION_DISMISSED]
-    return any(_has_grown(plume, seconds(dismissals[-1].time)) for plume in alarm.plumes)
+    judgements = [change for change in alarm.history if change.action in _JUDGEMENTS]
+    return any(_has_grown(plume, seconds(judgements[-1].time)) for plume in alarm.plumes)
 
 
 def _has_grown(plume: Plume, since_s: float) -> bool:
-    judged = [look for look in plume.looks if seconds(look.time) <= since_s] or plume.looks[:1]
+    before = [look for look in plume.looks if seconds(look.time) <= since_s]
+    # Its size then, and not at its peak: a fire is resolved once it has died down.
+    judged = before[-_GROWN_LOOKS:] or plume.looks[:1]
     latest = plume.looks[-_GROWN_LOOKS:]
     is_rested = seconds(latest[0].time) >= since_s + _REST_S
     return is_rested and min(map(_area, latest)) >= _GROWTH * max(map(_area, judged))

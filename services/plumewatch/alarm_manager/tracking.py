@@ -6,13 +6,13 @@ from sqlalchemy import func, select
 
 from plumewatch.alarm_manager.adjacency import coincides, continues, likeness
 from plumewatch.alarm_manager.confirmation import FORGOTTEN_AFTER_S
-from plumewatch.alarm_manager.grouping import Grouping, is_written_off
+from plumewatch.alarm_manager.grouping import Grouping
 from plumewatch.alarm_manager.ledger import Draft
 from plumewatch.alarm_manager.merging import merge
 from plumewatch.alarm_manager.names import BURNING
 from plumewatch.alarm_manager.plumes import add_looks, alarm_for, plume_of
 from plumewatch.alarm_manager.records import is_seen_by
-from plumewatch.alarm_manager.settling import mute_over, settle
+from plumewatch.alarm_manager.settling import is_written_off, mute_over, settle
 from plumewatch.alarm_manager.tables import alarms, verdicts
 from plumewatch.runtime.messages import box_tuple, seconds
 from plumewatch.v1.alarms_pb2 import LABEL_PLANNED_BURN, Alarm, Exclusion, Look, Plume

@@ -39,7 +39,9 @@ def introduction(alarm: Alarm) -> str:
 
 def news(told: Alarm, alarm: Alarm) -> str:
     """The type of the notice that its followers must get at once, if there is one."""
-    if is_confirmed(alarm) and not is_confirmed(told):
+    # A wildfire that reopens keeps its label, but nobody has confirmed it again.
+    is_back = alarm.state == api.ALARM_STATE_OPEN and told.label == api.LABEL_WILDFIRE
+    if is_confirmed(alarm) and not is_confirmed(told) and not is_back:
         return "confirmed"
     if alarm.state != told.state:
         special = {api.ALARM_STATE_OPEN: "reopened", api.ALARM_STATE_MERGED: "merged"}

@@ -12,7 +12,7 @@ from plumewatch.alarm_manager.notices.notice import Notice
 from plumewatch.errors import InputError
 
 DEADLINE_S = 30.0
-_URGENT = ("alarm.opened", "alarm.escalated", "alarm.confirmed")
+_URGENT = ("alarm.opened", "alarm.reopened", "alarm.escalated", "alarm.confirmed")
 # Chat services act on these even in plain text. An invisible space leaves them as they look.
 _MENTION = re.compile(r"<|@(?=everyone|here|channel|all)")
 _BRAND: dict[str, Any] = {"app_id": "Plumewatch", "app_desc": "Plumewatch", "app_url": ""}
