@@ -2,10 +2,14 @@ import os
 from pathlib import Path
 
 import pytest
+import structlog
 from hypothesis import settings
 
 # On a busy machine, torch's spinning threads make the training tests ten times slower.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# Not to standard output, where a server thread's line would land in a command's captured output.
+structlog.configure(logger_factory=structlog.stdlib.LoggerFactory())
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("seeded")

@@ -131,7 +131,7 @@ def test_evaluate_agrees_with_detect(fire, tmp_path):
     (tmp_path / "sequences.jsonl").write_text(json.dumps(row))
     (alarm,) = alarms_in(fire)
     result = json.loads(run("evaluate", tmp_path, "--only", "detection", "--json").stdout)
-    shipped = result["detection"]["alarms"]["shipped"]
+    shipped = result["detection"]["alarms"]["normal"]
     assert (shipped["fires_found"], shipped["false_alarms"], shipped["duplicates"]) == (1, 0, 0)
     assert shipped["median_delay_s"] == alarm["time_s"] - IGNITION_S
     assert result["detection"]["tubes"]["teacher"]["true_positives"] > 0
