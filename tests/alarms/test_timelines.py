@@ -169,6 +169,18 @@ def test_a_resolved_wildfire_that_flares_up_again_is_reopened(region):
     assert region.states() == ["open"]
 
 
+def test_a_fire_that_takes_over_from_a_dismissed_cloud_gets_its_own_bearing(region):
+    region.set(first(region), "dismissed", "cloud_or_fog")
+    for minute in range(3, 28):
+        region.show([minute], (76 + 9 * minute, 200, 96 + 9 * minute, 220))
+    for minute, grown in enumerate(range(0, 50, 5), 28):
+        region.show([minute], (310 - grown, 200 - grown, 330 + grown, 220))
+    region.restart()
+    region.show([38], (260, 150, 380, 220))
+    for alarm in (region.told[-1], first(region)):
+        assert (actions(alarm)[-1], alarm.plumes[0].bearing.azimuth_deg) == ("reopened", 0)
+
+
 def test_an_alarm_outlives_a_blind_camera_and_its_fire_is_known_again(region):
     region.set(first(region), "acknowledged")
     region.minute = 600

@@ -85,11 +85,12 @@ def alarm_for(plume: Plume) -> Alarm:
     return Alarm(**_shared(plume), plumes=[plume])
 
 
-def show_frame_of(newer: Plume, alarm: Alarm, plume_id: str) -> None:
+def show_frame_of(newer: Plume, alarm: Alarm, plume_id: str, site: Site) -> None:
     """Makes a later frame the one by which the plume is judged."""
     frame = FieldMask(paths=_FRAME_FIELDS)
     plume = plume_of(alarm, plume_id)
     frame.MergeMessage(newer, plume, replace_message_field=True, replace_repeated_field=True)
+    take_bearing(plume, site)
     first = alarm_for(alarm.plumes[0])
     frame.MergeMessage(first, alarm, replace_message_field=True, replace_repeated_field=True)
 

@@ -109,7 +109,8 @@ class Raiser:
             tracking.extend(draft, alarm, plume_id, looks)
             if alarm.state == ALARM_STATE_OPEN and not was_open:
                 # Its old picture shows what was hidden or dismissed, not what has come of it.
-                show_frame_of(confirmed_plume(fire.latest, rule, late), alarm, plume_id)
+                show_frame_of(confirmed_plume(fire.latest, rule, late), alarm, plume_id, draft.site)
+                settle(draft, alarm)
                 draft.renew_evidence(plume_id, fire.latest.verdict)
         else:
             lead_up = (look_of(sighting, rule) for sighting in (*fire.lead_up, fire.first))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from plumewatch.alarm_manager.adjacency import coincides
 from plumewatch.alarm_manager.locating.bearings import Lens
 from plumewatch.runtime.messages import box_tuple, seconds
 from plumewatch.runtime.site import Site
@@ -48,7 +49,11 @@ def take_bearing(plume: Plume, site: Site) -> None:
         return
     camera, onset_s = site.views[plume.view][0], seconds(plume.looks[0].time)
     early = [k for k in plume.looks[:_SOURCE_LOOKS] if seconds(k.time) - onset_s <= _SOURCE_S]
-    azimuth_deg, error_deg = lens.source([box_tuple(look.box) for look in early])
+    boxes, shown = [box_tuple(look.box) for look in early], box_tuple(plume.box)
+    is_shown_later = seconds(plume.capture_time) - onset_s > _SOURCE_S
+    if is_shown_later and not coincides(boxes[0], shown, plume.width):
+        boxes = [shown]  # what began there, such as a cloud, is not what has raised the alarm
+    azimuth_deg, error_deg = lens.source(boxes)
     bearing = Bearing(
         azimuth_deg=round(azimuth_deg, 2) % 360,
         error_deg=max(round(error_deg, 2), 0.01),
