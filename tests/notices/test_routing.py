@@ -4,6 +4,7 @@ import pytest
 
 from plumewatch.v1.alarms_pb2 import Change, Position
 from tests.notices.agency import CONSOLE, NOON_S, alarm, webhook
+from tests.services.footage import verdict
 
 TAKEN = {"state": "ALARM_STATE_ACKNOWLEDGED"}
 CONFIRMED = {**TAKEN, "label": "LABEL_WILDFIRE"}
@@ -81,6 +82,15 @@ def test_a_wildfire_that_reopens_is_not_told_as_newly_confirmed(agency):
     agency.change(alarm(state="ALARM_STATE_RESOLVED", label="LABEL_WILDFIRE"))
     agency.change(alarm(label="LABEL_WILDFIRE"))
     assert agency.types("crew") == ["confirmed", "resolved", "reopened"]
+
+
+def test_a_reopened_alarm_is_told_with_the_frame_that_reopened_it(agency):
+    agency.change(alarm(frame=2), verdict(2, view="cam0/main"))
+    agency.change(alarm(frame=2, state="ALARM_STATE_DISMISSED"))
+    agency.change(alarm(frame=30), verdict(30, view="cam0/main"))
+    agency.wait(300)
+    frames = [notice.picture.frame_key for notice in agency.outbox("desk") if notice.picture]
+    assert frames == ["working/2.picture", "working/30.picture", "working/30.picture"]
 
 
 def test_those_who_followed_a_merged_alarm_follow_the_whole(agency):

@@ -26,11 +26,16 @@ class Announcer:
     def alarm_changed(
         self, connection: Connection, alarm: Alarm, verdict: VerdictEvent | None = None
     ) -> None:
-        """Call it in the transaction that changes the alarm. A repeat sends nothing."""
+        """Call it in the transaction that changes the alarm. A repeat sends nothing.
+
+        `verdict` is given when the alarm has a new frame.
+        """
         story = load_story(connection, alarm.id) if self._rules.receivers else None
         if story is None and (alarm.state == ALARM_STATE_HIDDEN or not self._rules.receivers):
             return
         story = story or Story(alarm, _picture(alarm, verdict))
+        if verdict:
+            story.picture = _picture(alarm, verdict)
         story.latest, now_s = _slim(alarm), self._clock()
         if alarm.state != ALARM_STATE_OPEN:
             story.escalate_s = None
