@@ -5,6 +5,7 @@ from typing import Any
 
 from google.protobuf.json_format import MessageToDict
 
+from plumewatch.alarm_manager.locating.sights import source_plumes
 from plumewatch.alarm_manager.notices.changes import is_confirmed
 from plumewatch.alarm_manager.notices.notice import Notice, counted, first_few, local_time
 from plumewatch.runtime.messages import seconds
@@ -85,11 +86,7 @@ def _where(alarm: Alarm) -> list[str]:
         place = alarm.position
         within = f" within {place.error_m:.0f} m" if place.error_m else ""
         lines.append(f"At {place.latitude:.5f}, {place.longitude:.5f}{within}")
-    aimed = [plume for plume in alarm.plumes if plume.HasField("bearing") and not plume.drifted]
-    # A tower's first plume is the nearest to the source.
-    first_of_tower = {plume.bearing.tower: plume for plume in reversed(aimed)}
-    firsts = [plume for plume in aimed if first_of_tower[plume.bearing.tower] is plume]
-    lines += map(_bearing, firsts[:_MOST_BEARINGS])
+    lines += map(_bearing, source_plumes(list(alarm.plumes))[:_MOST_BEARINGS])
     return lines or [f"In {alarm.view or 'an aerial image'}, with no bearing"]
 
 
