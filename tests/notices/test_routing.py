@@ -104,6 +104,27 @@ def test_those_who_followed_a_merged_alarm_follow_the_whole(agency):
     assert (placed.type, placed.subject) == ("alarm.placed", "alarm-1")
 
 
+def test_followers_pass_to_the_whole_when_it_has_itself_just_been_merged(agency):
+    for number, fields in [(1, TAKEN), (2, TAKEN), (3, {})]:
+        agency.change(alarm(number, **fields))
+    agency.wait(300)
+    for number in (2, 3):
+        agency.change(alarm(number, state="ALARM_STATE_MERGED", merged_into=f"alarm-{number - 1}"))
+    agency.change(alarm(1, state="ALARM_STATE_RESOLVED"))
+    assert [notice.title for notice in agency.outbox("chief")][1:] == [
+        "Alarm 3 is now part of alarm 1",
+        "Alarm 1 resolved",
+    ]
+
+
+def test_a_tower_is_told_by_the_bearing_that_places_the_fire(agency):
+    seen = alarm(views=2)
+    at_the_edge, whole = (plume.bearing for plume in seen.plumes)
+    at_the_edge.error_deg, whole.tower, whole.azimuth_deg = 20, at_the_edge.tower, 12
+    agency.change(seen)
+    assert agency.outbox("desk")[0].lines[0] == "Bearing 012 +/-2 deg (N) from t0"
+
+
 def test_a_fire_seen_from_30_views_is_summarised_and_hides_no_other(agency):
     agency.change(alarm(1))
     agency.change(alarm(1, **TAKEN))

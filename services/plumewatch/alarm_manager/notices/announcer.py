@@ -84,6 +84,8 @@ class Announcer:
 
     def _tell_followers(self, connection: Connection, story: Story, kind: str) -> None:
         whole = load_story(connection, story.latest.merged_into) if kind == "merged" else None
+        while whole and whole.latest.merged_into:  # one plume can link three alarms at once
+            whole = load_story(connection, whole.latest.merged_into)
         if whole:
             whole.followers |= story.followers
             save_story(connection, whole)
