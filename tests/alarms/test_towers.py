@@ -102,7 +102,8 @@ def test_a_ghost_is_withdrawn_when_in_doubt_and_a_third_tower_sorts_the_fires_ou
     region.set(ghost, "acknowledged", note="crew sent")
 
     region.watch(range(3, 6), *(replace(fire, seen_by=["s", "w"]) for fire in fires))
-    assert len(region.alarms()) >= 2
+    kept, part = region.alarms()[:2]
+    assert part.id in kept.maybe_same_as and kept.id in part.maybe_same_as
     assert not any(alarm.HasField("position") for alarm in region.alarms())
 
     region.watch(range(6, 9), *fires)

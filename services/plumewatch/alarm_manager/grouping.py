@@ -70,6 +70,7 @@ class Grouping:
                 leaving = {plume.id for plume in alarm.plumes if plume.bearing.tower != own}
                 part = split(self._draft, alarm, leaving)
                 part.maybe_same_as.append(alarm.id)
+                alarm.maybe_same_as.append(part.id)
                 self._nearby.append(part)
                 self._draft.store()
         partners = list(map(self._draft.get, crossing.partners(new, self._unplaced())))
