@@ -4,10 +4,14 @@ import json
 from threading import Event
 
 import pytest
+from sqlalchemy import select
 from typer.testing import CliRunner
 
 from plumewatch.alarm_manager.expiry import Expiry
 from plumewatch.alarm_manager.follow_up import FollowUp
+from plumewatch.alarm_manager.notices.notice import Picture
+from plumewatch.alarm_manager.notices.story import Story, save_story
+from plumewatch.alarm_manager.notices.tables import stories
 from plumewatch.cli.main import app
 from plumewatch.evaluation.manifests import read_sequences
 from plumewatch.evaluation.replay import stills_of
@@ -117,6 +121,16 @@ def test_old_alarms_go_with_their_files_but_wildfires_stay(region, store):
             *kept
         ]
         assert {file.key.split("/")[1][0] for file in store.list("evidence")} == {*kept}
+
+
+def test_the_copy_that_notices_keep_goes_with_its_alarm(region, store):
+    for camera, label in [("a", "wildfire"), ("b", "chimney")]:
+        alarm = region.set(raise_alarm(region, store, camera, BOX), "resolved", label)
+        with region.ledger.database.transaction() as connection:
+            save_story(connection, Story(alarm, Picture()))
+    region.minute = 731 * DAY
+    Expiry(region.ledger, store, 1e9).run(Event())
+    assert [row.alarm_id[0] for row in region.records.rows(select(stories))] == ["a"]
 
 
 def test_labelled_alarms_are_exported_as_a_manifest_that_training_reads(region, store, tmp_path):

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, and_, case, delete, func, or_, select, upd
 
 from plumewatch.alarm_manager.follow_up import PICTURES, SEQUENCE, set_evidence
 from plumewatch.alarm_manager.ledger import Ledger
+from plumewatch.alarm_manager.notices.tables import stories
 from plumewatch.alarm_manager.records import Records
 from plumewatch.alarm_manager.tables import alarms, mutes, plumes
 from plumewatch.runtime.metrics import counter, start_at_zero
@@ -70,7 +71,9 @@ class Expiry:
             for row in self._records.rows(select(plumes.c.id).where(plumes.c.alarm_id.in_(ids))):
                 self._drop(row.id, with_pictures=True)
             with self._ledger.changing() as draft:
-                draft.connection.execute(delete(alarms).where(alarms.c.id.in_(ids), is_old))
+                still_old = delete(alarms).where(alarms.c.id.in_(ids), is_old)
+                gone = draft.connection.scalars(still_old.returning(alarms.c.id)).all()
+                draft.connection.execute(delete(stories).where(stories.c.alarm_id.in_(gone)))
         with self._ledger.database.transaction() as connection:
             ended = mutes.c.end_s < self._ledger.clock() - days * _DAY_S
             connection.execute(delete(mutes).where(ended))
