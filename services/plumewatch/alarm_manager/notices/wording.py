@@ -6,6 +6,7 @@ from typing import Any
 from google.protobuf.json_format import MessageToDict
 
 from plumewatch.alarm_manager.locating.sights import source_plumes
+from plumewatch.alarm_manager.names import CLOSED, LABEL_NAMES, LIVE, STATE_NAMES
 from plumewatch.alarm_manager.notices.changes import is_confirmed
 from plumewatch.alarm_manager.notices.notice import Notice, counted, first_few, local_time
 from plumewatch.runtime.messages import seconds
@@ -26,7 +27,6 @@ _TITLES = {
     "resolved": "Alarm {number} resolved",
     "dismissed": "Alarm {number} dismissed",
 }
-_CLOSED = {api.ALARM_STATE_RESOLVED: "resolved", api.ALARM_STATE_DISMISSED: "dismissed"}
 _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _MOST_BEARINGS, _MOST_CHANGES = 3, 10
 
@@ -45,8 +45,8 @@ class Wording:
             number=alarm.number,
             other=f"alarm {merged_into.number}" if merged_into else "another",
         )
-        if merged_into and (fate := _CLOSED.get(merged_into.state)):
-            title += f", which is {fate}"
+        if merged_into and merged_into.state in CLOSED:
+            title += f", which is {STATE_NAMES[merged_into.state]}"
         evidence = f"{self._console}/api/v1/alarms/{alarm.id}/evidence/annotated.jpg"
         data = {"sequence": sequence, "alarm": _as_dict(alarm)}
         return Notice(
@@ -63,9 +63,8 @@ class Wording:
         late = ", and found late" if alarm.late else ""
         lines = [f"First seen {local_time(seconds(alarm.capture_time), self._zone)}{late}"]
         if alarm.label:
-            label = api.Label.Name(alarm.label).removeprefix("LABEL_").replace("_", " ").lower()
-            lines.append(f"Label: {label}")
-        elif alarm.state in (api.ALARM_STATE_OPEN, api.ALARM_STATE_ACKNOWLEDGED):
+            lines.append(f"Label: {LABEL_NAMES[alarm.label].replace('_', ' ')}")
+        elif alarm.state in LIVE:
             lines.append("Not confirmed by an operator")
         if change := next((each for each in reversed(alarm.history) if each.operator), None):
             action = api.Action.Name(change.action).removeprefix("ACTION_").capitalize()
