@@ -113,8 +113,8 @@ class Draft:
 
     def renew_evidence(self, plume_id: str, verdict: VerdictEvent) -> None:
         self.verdicts[plume_id] = verdict
-        row = {"verdict": verdict.SerializeToString(), "segmentation": None, "sequence_bytes": 0}
-        row |= {"follow_up_s": 0, "created_s": self.now_s}
+        row: dict[str, Any] = {"verdict": verdict.SerializeToString(), "segmentation": None}
+        row |= {"sequence_bytes": 0, "follow_up_s": 0, "created_s": self.now_s}
         self.connection.execute(update(plumes).where(plumes.c.id == plume_id), row)
 
     def revise(self, alarm: Alarm) -> None:
