@@ -83,7 +83,7 @@ def test_a_drone_image_is_segmented_and_can_raise_an_alarm(visit):
     files = page.evaluate_handle(DRAGGED, b64encode(render_jpeg(TOWERS[0].scene, 660)).decode())
     page.dispatch_event(".drop", "drop", {"dataTransfer": files})
     expect(page.locator(".mask.smoke")).to_have_count(1)
-    page.get_by_role("button", name="Raise an alarm").click()
+    page.get_by_role("button", name="Raise an alarm from it", exact=True).click()
     page.get_by_role("link", name="Open the alarm").click()
     expect(page.locator("h1")).to_contain_text("from aerial image")
 
