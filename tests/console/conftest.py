@@ -34,7 +34,7 @@ def browser():
 
 @pytest.fixture
 def visit(browser, room):
-    """Opens a path as a role. Any script error, blocked content or foreign request fails the test."""
+    """Opens a path as a role. A script error, blocked content or foreign request fails the test."""
     contexts, faults = [], []
 
     def note_request(request):

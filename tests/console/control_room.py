@@ -51,7 +51,9 @@ class ControlRoom(Plumewatch):
         """Returns the alarm."""
         camera = camera or self.spare_camera()
         self.show({camera: FIRE}, minutes=range(8, 12))
-        [alarm] = eventually(lambda: self.api(f"/alarms?view={camera}/main&state={state}")["alarms"])
+        [alarm] = eventually(
+            lambda: self.api(f"/alarms?view={camera}/main&state={state}")["alarms"]
+        )
         return alarm
 
     def api(self, path, method="GET", **body):
