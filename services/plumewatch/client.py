@@ -104,7 +104,7 @@ class Client:
         return b"".join(piece.content for piece in pieces)
 
     def acknowledge(
-        self, alarm_id: str, note: str = "", label: "alarms_pb2.Label.ValueType | None" = None
+        self, alarm_id: str, note: str = "", label: alarms_pb2.Label | None = None
     ) -> alarms_pb2.Alarm:
         """It is recorded under the key's name."""
         request = alarms_pb2.AcknowledgeAlarmRequest(id=alarm_id, note=note, label=label)

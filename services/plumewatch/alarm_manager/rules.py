@@ -8,6 +8,7 @@ from plumewatch.errors import InputError
 from plumewatch.inference.bundle import Bundle
 
 Sensitivity = Literal["low", "normal", "high"]
+RuleName = Literal[Sensitivity, "no_verifier"]
 _FOLLOW = 0.7  # of the alarm threshold
 _SUREST = 0.999
 
@@ -30,7 +31,7 @@ class Rule:
     """With `slope`, the line that calibrates a score's log-odds."""
 
     @classmethod
-    def of(cls, bundle: Bundle, name: Sensitivity | Literal["no_verifier"] = "normal") -> "Rule":
+    def of(cls, bundle: Bundle, name: RuleName = "normal") -> "Rule":
         try:
             return cls(**bundle.thresholds(bundle.detection_job)[name])
         except (KeyError, TypeError):

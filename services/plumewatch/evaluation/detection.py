@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, get_args
 from rich.console import Console
 from rich.progress import track
 
-from plumewatch.alarm_manager.rules import Rule, Sensitivity
+from plumewatch.alarm_manager.rules import Rule, RuleName
 from plumewatch.errors import InputError
 from plumewatch.evaluation.counts import Counts
 from plumewatch.evaluation.manifests import Clip, Sequence, Split, read_clips, read_sequences
@@ -35,7 +35,7 @@ def evaluate_detection(
         for name in get_args(VerifierName)
     }
     replays = judged[bundle.verifier]
-    rules = {name: Rule.of(bundle, name) for name in (*get_args(Sensitivity), "no_verifier")}
+    rules = {name: Rule.of(bundle, name) for name in get_args(RuleName)}
     return {
         "alarms": {name: score_alarms(replays, rule) for name, rule in rules.items()},
         "curves": {name: _curve(replays, rules[name]) for name in ("normal", "no_verifier")},

@@ -32,7 +32,7 @@ class Credential(BaseModel):
     cameras: tuple[str, ...] = ()
     created: datetime = Field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
     salt: str = ""
-    hash: str = Field("", repr=False)
+    hash: str = Field(default="", repr=False)
 
     @field_validator("scopes")
     @classmethod

@@ -31,7 +31,7 @@ class Guesses:
     PAUSE_S = 300
 
     def __init__(self) -> None:
-        self.counts = TTLCache[tuple[str, str], int](100_000, self.PAUSE_S)
+        self.counts: TTLCache[tuple[str, str], int] = TTLCache(100_000, self.PAUSE_S)
 
     def take(self, name: str, address: str) -> bool:
         """Counts before the password is checked, so that guesses sent together count too."""

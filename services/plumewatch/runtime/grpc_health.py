@@ -5,7 +5,7 @@ from threading import Lock
 
 import grpc
 from grpc_health.v1.health import HealthServicer
-from grpc_health.v1.health_pb2 import (
+from grpc_health.v1.health_pb2 import (  # type: ignore[attr-defined]  # its stubs lack List
     HealthCheckRequest,
     HealthCheckResponse,
     HealthListRequest,

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event, Thread
+from typing import Any
 
 import grpc
 import structlog
@@ -123,7 +124,8 @@ def _web_server(app: FastAPI, certificate: Certificate | None) -> uvicorn.Server
 
 def _calls_at_once(services: Sequence[Service]) -> dict[str, int]:
     """Of every method, by its path."""
-    protos = [health_pb2.DESCRIPTOR, reflection_pb2.DESCRIPTOR, *(each.proto for each in services)]
+    protos: list[Any] = [health_pb2.DESCRIPTOR, reflection_pb2.DESCRIPTOR]
+    protos += [service.proto for service in services]
     own = {name: most for service in services for name, most in service.calls_at_once.items()}
     return {
         f"/{api.full_name}/{method}": own.get(method, CALLS_AT_ONCE)

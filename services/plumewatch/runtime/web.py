@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -42,7 +42,7 @@ def web_app(health: Health, services: Sequence[Service], gate: Gate, uploads: Up
     @needs(Permission.KNOWN)
     def describe() -> Response:
         schemes = {"key": {"type": "http", "scheme": "bearer"}}
-        described = app.openapi() | {"security": [{"key": []}, {}]}
+        described: dict[str, Any] = {**app.openapi(), "security": [{"key": []}, {}]}
         described.setdefault("components", {})["securitySchemes"] = schemes
         return JSONResponse(described)
 

@@ -108,7 +108,7 @@ def _suspects(patches: Sequence[Patch], classify: Classify, patch_score: float) 
     if not patches:
         return []
     scores = np.asarray(classify(patches))
-    return list(compress(patches, scores >= patch_score)) or [patches[scores.argmax()]]
+    return list(compress(patches, scores >= patch_score)) or [patches[int(scores.argmax())]]
 
 
 def _is_leaf(patch: Patch, scores: Array | None, settings: SearchSettings) -> bool:
