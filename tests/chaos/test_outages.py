@@ -30,6 +30,7 @@ def test_an_outage_shows_while_it_lasts_and_costs_no_fire(stack, tmp_path, targe
         world.cameras[brief].out_s = began_s + OUTAGES_S[target] - 150
         eventually(lambda: console_shows_outage(alarm_manager))
         console_s = time.time() - began_s
+        eventually(lambda: target not in CHECKS or cluster.shows_outage_of(target))
         while time.time() < began_s + OUTAGES_S[target]:
             assert console_shows_outage(alarm_manager)
             assert target not in CHECKS or cluster.shows_outage_of(target)
