@@ -46,6 +46,12 @@ def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
     [
         ("    latitude: 117\n", "line 4: cameras[0].latitude: should be less than or equal to 90"),
         ("    latitude: 33,5\n", "line 4: cameras[0].latitude: should be a valid number"),
+        (
+            "  - {name: a, push: true, latitude: 33,4008, longitude: -117,1905}\n",
+            "line 4: cameras[1]: part of it is not `field: value`: write decimals with a point",
+        ),
+        ("  - {name: a, push: true, fov_deg:60}\n", "a space after each colon"),
+        ("  - {name: a, push: true, password:hunter2}\n", "a space after each colon"),
         ("    latitude: 33\n", "line 2: cameras[0]: give both latitude and longitude"),
         ("    azimuth: 10\n", "cameras[0].azimuth: no such field here (did you mean azimuth_deg?)"),
         ("    password: hunter2\n", "cameras[0].password: passwords stay out of this file"),

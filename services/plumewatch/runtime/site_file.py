@@ -21,6 +21,10 @@ _FIELDS = [
     for model in (Site, Camera, View, District, Corner, NoticeRules, Receiver, Settings)
     for name, field in model.model_fields.items()
 ]
+_STRAY_IN_BRACES = (
+    "part of it is not `field: value`: write decimals with a point, put a space after each colon,"
+    " and quote text that holds a comma"
+)
 
 
 def read_site(path: Path | None) -> Site:
@@ -35,7 +39,7 @@ def read_site(path: Path | None) -> Site:
         for mistake in error.errors():
             document.complain(mistake["loc"], _cause(mistake))
     if document.mistakes:
-        raise InputError("\n".join(document.mistakes))
+        raise InputError("\n".join(dict.fromkeys(document.mistakes)))
     return site
 
 
@@ -83,6 +87,9 @@ class _Document:
                 if name in own:
                     self.complain((*place, name), "given twice")
                 own[name] = self._plain(value, (*place, name))
+            elif node.flow_style and name not in _FIELDS:
+                # In braces, 33,4 is the value 33 and an empty field 4. It may be half a password.
+                self.complain(place, _STRAY_IN_BRACES)
         return merged | own
 
 
