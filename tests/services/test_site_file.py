@@ -63,6 +63,11 @@ def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
         ("    views: [{name: a}, {name: b}]\n", "views: a, b: each of several views needs a ref"),
         ("  - {name: RIDGE, push: true}\n", "the name ridge is used more than once"),
         ("  - {name: a, watch: x}\n  - {name: b, watch: ./x}\n", "a and b watch the same place"),
+        ("  - {name: a, watch: x/y}\n  - {name: b, watch: x}\n", "a watches a folder inside b's"),
+        (
+            "  - {name: a, watch: 's3://x/y/'}\n  - {name: b, watch: 's3://x/y/z'}\n",
+            "b watches a folder inside a's",
+        ),
         ("  - {name: b, url: 'rtsp://127.0.0.1:8554/main'}\n", "ridge and b have the same url"),
         ("  - {name: b, url: 'http://a/s?usr=me&pwd=hunter2'}\n", "url: holds a password"),
         ("  - {name: b, url: 'rtsp://a/user=me_password=hunter2_channel=1'}\n", "holds a password"),

@@ -1,5 +1,6 @@
 """What a site file holds. docs/site-file.md describes it; site_file.py reads it."""
 
+import os
 import re
 from contextlib import suppress
 from datetime import tzinfo
@@ -212,6 +213,11 @@ class Site(Strict):
             if first is not camera:
                 same = "have the same url" if camera.url else "watch the same place"
                 raise ValueError(f"{first.name} and {camera.name} {same}")
+        # Subfolders are read too, so the outer camera would take the inner one's frames as its own.
+        watchers = {_place(camera.watch): camera for camera in cameras if camera.watch}
+        for folder, camera in watchers.items():
+            if outer := next(filter(None, map(watchers.get, folder.parents)), None):
+                raise ValueError(f"{camera.name} watches a folder inside {outer.name}'s")
         return _on_towers(cameras)
 
     @field_validator("notices")
@@ -225,6 +231,10 @@ class Site(Strict):
             if unknown := ", ".join(sorted(set(receiver.districts) - known)):
                 raise ValueError(f"{receiver.name}: no camera or area is in the district {unknown}")
         return notices
+
+
+def _place(watch: str) -> Path:
+    return Path(watch if "://" in watch else os.path.normpath(Path(watch).absolute()))
 
 
 def _on_towers(cameras: list[Camera]) -> list[Camera]:
