@@ -90,6 +90,21 @@ def test_the_archive_and_stray_files_are_left_alone(ftp):
     assert len([path for path in ftp.folder.rglob("*") if path.is_file()]) == 6
 
 
+def test_a_volumes_own_folders_are_not_entered(ftp, monkeypatch):
+    def scandir(path):
+        if path.name == "lost+found":
+            raise PermissionError(13, "Permission denied", path)
+        return unrestricted(path)
+
+    for name in ("lost+found/a.jpg", "@eaDir/SYNOFILE_THUMB_M.jpg", "$RECYCLE.BIN/$R1.jpg"):
+        ftp.upload(0, name=name)
+    ftp.upload(1)
+    with monkeypatch.context() as patch:
+        unrestricted = os.scandir
+        patch.setattr(os, "scandir", scandir)
+        assert ftp.minutes() == [1]
+
+
 def test_a_share_that_is_briefly_empty_does_not_bring_its_archive_back(ftp, tmp_path_factory):
     ftp.upload(-600, name="old.jpg")
     ftp.poll()

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -17,6 +18,8 @@ WORKING = "working"
 
 # Room for the database, the queues and the frames that come between two sweeps.
 _RESERVE_BYTES, _RESERVE_SHARE = 1e9, 0.1
+# Snapshots, thumbnails and bins. Only the system may read some, and others repeat every still.
+_VOLUMES_OWN = re.compile(r"[.@#$]|lost\+found$|System Volume Information$")
 
 
 class MediaStore(Protocol):
@@ -100,7 +103,8 @@ class FolderStore:
             for entry in entries:
                 key = f"{folder}/{entry.name}".lstrip("/")
                 if entry.is_dir(follow_symlinks=False):
-                    yield from self.list(key)
+                    if not _VOLUMES_OWN.match(entry.name):
+                        yield from self.list(key)
                     continue
                 with suppress(OSError):  # it has just gone, or is a broken link
                     if entry.is_file():
