@@ -105,6 +105,17 @@ def test_a_volumes_own_folders_are_not_entered(ftp, monkeypatch):
         assert ftp.minutes() == [1]
 
 
+def test_files_that_are_moved_into_a_subfolder_are_not_read_again(ftp):
+    ftp.upload(-600, name="old.jpg")
+    ftp.upload(0, name="new.jpg")
+    ftp.poll()
+    (ftp.folder / "archive").mkdir()
+    for name in ("old.jpg", "new.jpg"):
+        (ftp.folder / name).rename(ftp.folder / "archive" / name)
+    ftp.upload(1)
+    assert ftp.minutes() == [0, 1]
+
+
 def test_a_share_that_is_briefly_empty_does_not_bring_its_archive_back(ftp, tmp_path_factory):
     ftp.upload(-600, name="old.jpg")
     ftp.poll()

@@ -97,7 +97,11 @@ class Watcher:
             start_s = self._feed.checkpoint.watched_until_s or time.time() - _FIRST_LOOK_S
             self._done = {file for file in files if file.modified_s < start_s}
         present = set(files)
+        # A job that tidies the folder moves files, and they keep their name, size and time.
+        gone = {_unplaced(file) for file in self._done - present}
         self._done &= present
+        if gone:
+            self._done |= {file for file in files if _unplaced(file) in gone}
         waiting = [file for file in files if file not in self._done]
         self._failing_since_s = {
             f: s for f, s in self._failing_since_s.items() if f not in self._done and f in present
@@ -160,6 +164,10 @@ def _stamp(file: Stored, picture: bytes) -> float | None:
     with suppress(InputError), open_still(picture) as still:
         return times_in_exif(still)[0]
     return None
+
+
+def _unplaced(file: Stored) -> tuple[str, int, float]:
+    return file.key.rpartition("/")[2], file.size, file.modified_s
 
 
 def _is_still(file: Stored) -> bool:
