@@ -84,6 +84,17 @@ def test_a_truncated_image_is_refused(format, decode):
         decode(data[: len(data) * 3 // 4])
 
 
+@pytest.mark.parametrize("decode", [decode_still, decode_preview])
+def test_a_jpeg_that_has_its_size_before_its_content_is_refused(decode):
+    """As when Windows copies one to a share."""
+    grainy = np.random.default_rng(0).integers(0, 256, PICTURE.shape, np.uint8)
+    thumbnail = saved(PIL.Image.new("RGB", (8, 8)), "JPEG")
+    data = saved(PIL.Image.fromarray(grainy), "JPEG", quality=90, comment=thumbnail)
+    with pytest.raises(InputError, match="cut short"):
+        decode(data[: len(data) // 2].ljust(len(data), b"\0"))
+    decode(data + b"a phone's trailer \xff\xda" + bytes(99))
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

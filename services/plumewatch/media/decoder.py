@@ -8,14 +8,14 @@ import numpy as np
 from av.video.codeccontext import VideoCodecContext
 from av.video.plane import VideoPlane
 
-from plumewatch.media.stills import turn_upright
+from plumewatch.media.stills import JPEG_END, turn_upright
 from plumewatch.v1.media_pb2 import Codec, Packet
 from plumewatch.vision.arrays import Array, Image
 from plumewatch.vision.resizing import resize
 
 MAX_VIDEO_PIXELS = 70_000_000
 PLANAR_FORMATS = ("yuv420p", "yuvj420p", "yuvj422p")
-_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
+_JPEG_SCAN = b"\xff\xda"
 
 
 class Decoder:
@@ -78,7 +78,7 @@ def is_half_a_jpeg(codec: Codec, packet: Packet) -> bool:
     """FFmpeg would fill in the rest, perhaps with an earlier picture, and not say so."""
     if codec.name != "mjpeg":
         return False
-    return packet.data.rfind(_JPEG_END) <= packet.data.rfind(_JPEG_SCAN)
+    return packet.data.rfind(JPEG_END) <= packet.data.rfind(_JPEG_SCAN)
 
 
 def decode_alone(codec: Codec, packet: Packet, rough: bool = False) -> av.VideoFrame | None:

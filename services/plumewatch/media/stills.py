@@ -19,6 +19,7 @@ from plumewatch.vision.arrays import Array, Image
 
 MAX_PIXELS = 210_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP")
+JPEG_END = b"\xff\xd9"
 _SIGNATURE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|RIFF....WEBP|II[*+]\0|MM\0[*+]|BM....\0{4}", re.DOTALL
 )
@@ -58,6 +59,10 @@ def open_still(data: bytes | BinaryIO) -> Iterator[ImageFile]:
     try:
         with PIL.Image.open(file, formats=FORMATS) as still:
             check_size(*still.size)
+            # Pillow takes the zeros of a file that is not yet filled in for the rest of a picture.
+            is_jpeg = still.format == "JPEG"
+            if is_jpeg and isinstance(data, bytes) and data.find(JPEG_END, file.tell()) < 0:
+                raise EOFError("it has no end marker")
             yield still
     except PIL.UnidentifiedImageError:
         cause = describe_unusable(head) or "not a JPEG, PNG, WebP, TIFF or BMP image, or cut short"
