@@ -35,11 +35,12 @@ class Server:
     def client(self, key):
         return Client(grpc_address(self.settings), key=key)
 
-    def begin_upload(self, size):
+    def begin_upload(self, size, camera="ridge"):
         """Sends no body. Returns the connection, and the status: 100 if it was admitted."""
         connection = socket.create_connection(("127.0.0.1", self.settings.http_port), 180)
         connection.sendall(
-            f"POST /api/v1{FRAMES} HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {self.key}\r\n"
+            f"POST /api/v1/cameras/{camera}/frames HTTP/1.1\r\nHost: a\r\n"
+            f"Authorization: Bearer {self.key}\r\n"
             f"Expect: 100-continue\r\nContent-Length: {size}\r\n\r\n".encode()
         )
         return connection, int(connection.recv(4096).split()[1])
@@ -115,11 +116,20 @@ def test_large_uploads_share_one_room_and_never_shut_out_a_usual_frame(server):
 
 def test_a_route_that_is_full_refuses_while_the_others_go_on(server):
     with ExitStack() as uploads:
-        begun = [server.begin_upload(10) for _ in range(CALLS_AT_ONCE + 1)]
+        begun = [server.begin_upload(10, camera) for camera in range(CALLS_AT_ONCE + 1)]
         for connection, _ in begun:
             uploads.enter_context(connection)
         assert [status for _, status in begun] == [100] * CALLS_AT_ONCE + [429]
         assert server.http.get("/name").status_code == 200
+    eventually(lambda: server.http.post(FRAMES).status_code == 200)
+
+
+def test_one_cameras_slow_uploads_shut_out_no_other(server):
+    with ExitStack() as uploads:
+        for _ in range(CALLS_AT_ONCE):
+            uploads.enter_context(server.begin_upload(10)[0])
+        assert server.http.post("/cameras/valley/frames").status_code == 200
+        assert server.http.post(FRAMES).status_code == 429
     eventually(lambda: server.http.post(FRAMES).status_code == 200)
 
 

@@ -2,6 +2,7 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor, wait
+from itertools import cycle
 
 import grpc
 import httpx2
@@ -14,12 +15,14 @@ from tests.stack.deployments import Plumewatch, write_site
 
 MIB = 2**20
 UPLOADS, UPLOAD_MIB, CAP_MIB = 16, 60, 1400
+CAMERAS = ("ridge", "valley")
 
 
 @pytest.fixture(scope="module")
 def up(tmp_path_factory):
     folder = tmp_path_factory.mktemp("memory")
-    with Plumewatch(folder, "up", write_site(folder, [{"name": "ridge", "push": True}])) as process:
+    site = write_site(folder, [{"name": name, "push": True} for name in CAMERAS])
+    with Plumewatch(folder, "up", site) as process:
         yield process
 
 
@@ -41,9 +44,9 @@ def under_the_cap(up, upload):
 def test_over_http(up):
     def upload():
         pieces = (piece for _ in range(UPLOAD_MIB))
-        return http.post("/api/v1/cameras/ridge/frames", content=pieces).status_code
+        return http.post(f"/api/v1/cameras/{next(cameras)}/frames", content=pieces).status_code
 
-    piece = bytes(MIB)
+    piece, cameras = bytes(MIB), cycle(CAMERAS)
     with httpx2.Client(base_url=up.url, timeout=180) as http:
         assert under_the_cap(up, upload) <= {400, 429}
 

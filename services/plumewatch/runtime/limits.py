@@ -10,6 +10,8 @@ from plumewatch.runtime.faults import Overloaded, TooLarge
 MAX_REQUEST_BYTES = 64 * 2**20
 CALLS_AT_ONCE = 32
 """For each gRPC method that sets no limit of its own, and each route that takes footage."""
+PUSHES_AT_ONCE = 8
+"""For one camera over HTTP, so that uploads piling up on its slow link shut out no other."""
 UPLOADS = (Permission.PUSH, Permission.INFER)
 """The permissions whose requests carry footage."""
 _SMALL_BYTES, _PUBLIC_BYTES = 2**20, 2**14

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from urllib.parse import quote, urlsplit
+from weakref import WeakValueDictionary
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
@@ -19,7 +20,14 @@ from plumewatch.runtime import faults
 from plumewatch.runtime.access import CALLER, STRANGER, Caller, Permission, needed_by
 from plumewatch.runtime.access_gate import Gate, is_loopback, token_in
 from plumewatch.runtime.access_sign_in import COOKIE, to_sign_in, with_cookie
-from plumewatch.runtime.limits import CALLS_AT_ONCE, UPLOADS, Room, Uploads, seconds_to_send
+from plumewatch.runtime.limits import (
+    CALLS_AT_ONCE,
+    PUSHES_AT_ONCE,
+    UPLOADS,
+    Room,
+    Uploads,
+    seconds_to_send,
+)
 
 STATUSES: dict[type[Exception], int] = {
     InputError: 400,
@@ -51,6 +59,8 @@ class WebGuard:
     ) -> None:
         self._app, self._routes, self._gate, self._uploads = app, routes, gate, uploads
         self._rooms = {route.endpoint: _room_for(route) for route in routes}
+        # Weak, because a caller may name any camera. A room lasts while a request holds it.
+        self._camera_rooms = WeakValueDictionary[str, Room]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -62,7 +72,13 @@ class WebGuard:
                 route = self._route(scope)
                 permission = needed_by(route["endpoint"]) if route else Permission.PUBLIC
                 caller = self._caller(request, permission)
-                caller.require(permission, route.get("path_params", {}).get("camera"))
+                camera = route.get("path_params", {}).get("camera")
+                caller.require(permission, camera)
+                if permission is Permission.PUSH:
+                    room = Room(
+                        PUSHES_AT_ONCE, f"a camera may push {PUSHES_AT_ONCE} frames at once"
+                    )
+                    held.enter_context(self._camera_rooms.setdefault(camera, room).holding())
                 if route:
                     held.enter_context(self._rooms[route["endpoint"]].holding())
                     receive = await self._read(request, permission, held)
