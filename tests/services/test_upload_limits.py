@@ -9,7 +9,10 @@ import zlib
 
 import av
 import PIL.Image
+import pytest
 
+from plumewatch.errors import InputError
+from plumewatch.tube_builder import uploads
 from plumewatch.v1.ingest_pb2 import PushFrameRequest
 from plumewatch.v1.tubes_pb2 import VerifyRequest
 from tests.media.footage import write_video
@@ -80,3 +83,11 @@ def test_each_limit_is_held_within_100_mib_and_10_s(tmp_path):
     causes = json.loads(subprocess.check_output(command, timeout=300))
     for name, (_, cause) in cases.items():
         assert cause in causes[name]
+
+
+def test_small_files_that_swell_as_video_are_refused(monkeypatch):
+    monkeypatch.setattr(uploads, "MOST_VIDEO_BYTES", 2**20)
+    request = VerifyRequest(frames=[black_png(1000, 1000)] * 100, interval={"nanos": 10**8})
+    assert request.ByteSize() < 2**20 / 10
+    with pytest.raises(InputError, match="1 MiB as video"), uploads.uploaded_frames(request, str):
+        pass

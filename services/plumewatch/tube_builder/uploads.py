@@ -19,6 +19,8 @@ from plumewatch.v1.tubes_pb2 import VerifyRequest
 from plumewatch.vision.encoding import jpeg
 
 MOST_FRAMES = 300
+MOST_VIDEO_BYTES = 256 * 2**20
+"""For frames that are encoded again as video, which can swell a small file a thousandfold."""
 LONGEST_VIDEO_S, MOST_VIDEO_FRAMES = 3600, 250_000
 _DEFAULT_INTERVAL_S = 60.0
 _MILLISECOND = Fraction(1, 1000)
@@ -74,7 +76,7 @@ def _common_size(stills: Sequence[bytes]) -> tuple[int, int]:
 
 
 def _as_video(stills: Sequence[bytes], size_wh: tuple[int, int], interval_s: float) -> bytes:
-    file = io.BytesIO()
+    file, size = io.BytesIO(), 0
     with av.open(file, "w", format="matroska") as container:
         stream = container.add_stream("mjpeg", rate=Fraction(1 / interval_s).limit_denominator(100))
         stream.width, stream.height = size_wh
@@ -84,5 +86,10 @@ def _as_video(stills: Sequence[bytes], size_wh: tuple[int, int], interval_s: flo
             packet = av.Packet(jpeg(decode_still(still), quality=97))
             packet.stream, packet.time_base, packet.is_keyframe = stream, _MILLISECOND, True
             packet.pts = packet.dts = round(number * interval_s / _MILLISECOND)
+            if (size := size + packet.size) > MOST_VIDEO_BYTES:
+                raise InputError(
+                    f"the frames come to over {MOST_VIDEO_BYTES >> 20} MiB as video:"
+                    " send fewer or smaller ones"
+                )
             container.mux(packet)
     return file.getvalue()
