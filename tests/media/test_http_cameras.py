@@ -13,8 +13,10 @@ import pytest
 
 from plumewatch.errors import InputError
 from plumewatch.media import http_camera, live, rtsp_camera
+from plumewatch.media.frames import Frame
 from plumewatch.media.pictures import decode_lead_in, decode_picture
 from plumewatch.media.sources import open_source
+from plumewatch.media.urls import parse_url
 from plumewatch.simulator.camera import CameraHandler, CameraServer
 from plumewatch.simulator.scene import Scene
 from tests.media.test_stills import saved
@@ -144,15 +146,12 @@ FAULTS = {
     "cut short": lambda request: reply(request, 200, request.server.jpeg()[:-500]),
     "HTTP 503": lambda request: reply(request, 503),
     "over the limit": lambda request: reply(request, 200, bytes(200_000)),
-    "sent no picture": trickle,
 }
 
 
 @pytest.mark.parametrize("cause", FAULTS)
 def test_a_fault_is_an_error_at_first_and_a_reconnect_later(camera, monkeypatch, cause):
     monkeypatch.setattr(http_camera, "MAX_PICTURE_BYTES", 100_000)
-    if cause == "sent no picture":
-        monkeypatch.setattr(http_camera, "DEADLINE_S", 1)
     script = iter([True, False, True, True])
     intercept(camera, lambda request: next(script, False) and FAULTS[cause](request))
 
@@ -166,6 +165,34 @@ def test_a_fault_is_an_error_at_first_and_a_reconnect_later(camera, monkeypatch,
         "reconnecting in 0.02 s",
         "reconnected",
     ]
+
+
+def test_a_picture_that_never_ends_is_given_up(camera, monkeypatch):
+    monkeypatch.setattr(http_camera, "DEADLINE_S", 0.3)
+    intercept(camera, trickle)
+    with pytest.raises(InputError, match="sent no picture"):
+        first(camera.snapshot_url, 1)
+
+
+def test_a_connection_that_misses_its_deadline_is_left_for_a_new_one():
+    class Hanging:
+        deadline_s = 180
+
+        def frames(self, timeline, report, hang_up):
+            yield Frame(*timeline.advance(timeline.clock()), b"")
+            hang_up.wait()
+
+    def report(problem):
+        problems.append(problem)
+        camera.deadline_s = 180
+
+    camera, problems = Hanging(), []
+    with live.LiveSource(parse_url("http://never-opened"), camera, report) as source:
+        frames = iter(source)
+        next(frames)
+        camera.deadline_s = 0
+        assert next(frames).index == 1
+    assert problems == ["the camera sent no picture for 0 s; reconnecting in 0.01 s", "reconnected"]
 
 
 def test_half_a_jpeg_in_a_stream_is_skipped(camera):
@@ -188,18 +215,21 @@ def test_a_camera_that_accepts_and_says_nothing_is_given_up(monkeypatch, scheme)
         with pytest.raises(InputError, match="did not answer"):
             first(url, 1)
         mute.shutdown(socket.SHUT_RDWR)
+        monkeypatch.undo()  # on a busy machine, even a refusal may take that long
         with pytest.raises(InputError, match="refused") as error:
             first(url, 1)
     assert "admin" not in str(error.value)
 
 
-def test_stop_ends_a_waiting_iteration_and_its_thread(camera):
+def test_stop_ends_a_waiting_iteration_and_its_thread(camera, monkeypatch):
+    monkeypatch.setattr(live, "_CLOSE_WAIT_S", 180)
+    others = set(threading.enumerate())
     with open_source(camera.snapshot_url, 3600, pytest.fail) as source:
         frames = iter(source)
         next(frames)
         threading.Timer(0.1, source.stop).start()
         assert list(frames) == []
-    assert "camera" not in [thread.name for thread in threading.enumerate()]
+    assert "camera" not in [thread.name for thread in set(threading.enumerate()) - others]
 
 
 def test_a_slow_consumer_loses_the_oldest_frames_and_is_told(camera):
