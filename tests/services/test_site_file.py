@@ -79,6 +79,12 @@ def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
             "crew: no camera or area is in the district nort",
         ),
         (
+            "  - {name: a, push: true, district: north}\n"
+            "  - {name: b, push: true, district: North}\n"
+            "notices: {receivers: [{name: crew, apprise_env: A, districts: [north]}]}\n",
+            "crew: the district north is also written North",
+        ),
+        (
             "  - {name: a, push: true, tower: t, latitude: 1, longitude: 1}\n"
             "  - {name: b, push: true, tower: t, latitude: 1, longitude: -1}\n",
             "b is over 100 m from the tower t",

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from datetime import tzinfo
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import quote
@@ -230,6 +231,11 @@ class Site(Strict):
         for receiver in notices.receivers:
             if unknown := ", ".join(sorted(set(receiver.districts) - known)):
                 raise ValueError(f"{receiver.name}: no camera or area is in the district {unknown}")
+            for name, other in product(receiver.districts, sorted(known)):
+                if name != other and name.lower() == other.lower():
+                    raise ValueError(
+                        f"{receiver.name}: the district {name} is also written {other}"
+                    )
         return notices
 
 
