@@ -8,6 +8,7 @@ from plumewatch.v1.events_pb2 import Box, Picture, VerdictEvent
 
 RULE = Rule(in_a_row=2, alarm=0.6, alarm_without_past=0.6, alarm_alone=0.85, follow=0.3)
 WEST, EAST = (100, 300, 130, 320), (800, 300, 830, 320)
+NEAR = (160, 300, 190, 320)
 
 
 def verdict(minute, *boxes, score=0.8, verifier=None, moved=False):
@@ -55,8 +56,20 @@ TIMELINES = {
     "one plain still": ([verdict(0, WEST, score=0.9)], [(0, WEST)]),
     "one doubtful still": ([verdict(0, WEST, score=0.8)], []),
     "video follows the fire": (
-        [*burning(range(3), WEST), verdict(2.2, EAST, moved=True), *burning(range(3, 8), EAST)],
+        [*burning(range(3), WEST), verdict(2.2, NEAR, moved=True), *burning(range(3, 8), NEAR)],
         [(1, WEST)],
+    ),
+    "video turns to another fire": (
+        [*burning(range(3), WEST), verdict(2.2, EAST, moved=True), *burning(range(3, 8), EAST)],
+        [(1, WEST), (3, EAST)],
+    ),
+    "a fire starts where a cloud once passed": (
+        [
+            *(verdict(m, (100 + 12 * m, 300, 130 + 12 * m, 320)) for m in range(25)),
+            *burning(range(25, 60)),
+            *burning(range(60, 63), (300, 300, 330, 320)),
+        ],
+        [(1, (112, 300, 142, 320)), (61, (300, 300, 330, 320))],
     ),
     "the camera turns to another fire between stills": (
         [*burning(range(3), WEST), verdict(3, EAST, moved=True), *burning(range(4, 8), EAST)],

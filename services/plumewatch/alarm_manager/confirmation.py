@@ -18,7 +18,7 @@ _LONGEST_GAP_S = 20 * 60
 # A fire claims the places where it was seen this recently, and its origin.
 _TRAIL_S = 15 * 60
 FORGOTTEN_AFTER_S = 60 * 60
-# A camera that moves this soon after seeing a fire is taken to be following it.
+# A camera that moves this soon after seeing a fire, and sees smoke close by, is following it.
 _FOLLOWED_S = 30
 # One black frame looks like two moves, so a fire outlives this many verdicts after one.
 _GRACE_VERDICTS = 3
@@ -80,6 +80,9 @@ class Confirmer:
         self._recent.append((now_s, sightings))
         for fire in self.fires:
             fire.missed += 1
+            if _is_quiet(fire, now_s):
+                # A fire may start on the path that a cloud took.
+                fire.trail = [fire.trail[0], fire.latest]
             self._track_camera(fire, verdict, sightings)
         self.fires = [fire for fire in self.fires if _is_remembered(fire, now_s)]
         if is_after_gap:
@@ -149,9 +152,7 @@ class Confirmer:
     def _neighbour(self, sighting: Sighting) -> Fire | None:
         side = max(sighting.verdict.width, sighting.verdict.height)
         for fire in self.fires:
-            unseen_s = sighting.time_s - fire.latest.time_s
-            is_quiet = fire.missed > _QUIET_VERDICTS and unseen_s > _QUIET_S
-            is_close = coincides if is_quiet else touches
+            is_close = coincides if _is_quiet(fire, sighting.time_s) else touches
             if any(is_close(sighting.box_xyxy, part.box_xyxy, side) for part in fire.trail):
                 return fire
         return None
@@ -172,7 +173,13 @@ class Confirmer:
         elif verdict.keyframe.moved:
             fire.unseen_since_move = 0
         if verdict.keyframe.moved and self._last_s - fire.latest.time_s <= _FOLLOWED_S:
-            fire.trail = [fire.latest, *(s for s in sightings[:1] if s.score >= self._rule.follow)]
+            last, side = fire.latest.box_xyxy, max(verdict.width, verdict.height)
+            close = [s for s in sightings if touches(s.box_xyxy, last, side)]
+            fire.trail = [fire.latest, *(s for s in close[:1] if s.score >= self._rule.follow)]
+
+
+def _is_quiet(fire: Fire, now_s: float) -> bool:
+    return fire.missed > _QUIET_VERDICTS and now_s - fire.latest.time_s > _QUIET_S
 
 
 def _is_remembered(fire: Fire, now_s: float) -> bool:
