@@ -1,6 +1,7 @@
 """Readiness: every back end of the service has answered lately."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Mapping
 from threading import Event
 
@@ -30,15 +31,19 @@ class Check:
 
     def run(self, stop: Event) -> None:
         _RUNNING[self._name] = self
+        # One outage may alternate between a few causes, twice a second.
+        told: deque[str] = deque(maxlen=8)
         while not stop.is_set():
             problem = ""
             try:
                 self._probe()
             except Exception as error:
                 problem = str(error) or type(error).__name__
-            if problem and problem != self._problem:
+            if problem and problem not in told:
+                told.append(problem)
                 log.warning("not ready", check=self._name, cause=problem)
             elif self._problem and not problem:
+                told.clear()
                 log.info("ready", check=self._name)
             self._problem, self._answered_s = problem, time.monotonic()
             stop.wait(_RETRY_S if problem else _EVERY_S)
