@@ -237,3 +237,9 @@ def test_a_bad_change_changes_nothing(region, change, cause):
     with pytest.raises(InputError, match=cause):
         region.api.UpdateAlarm(pb.UpdateAlarmRequest(id=before.id, **change))
     assert first(region) == before
+
+
+def test_a_verdict_that_waited_for_the_database_raises_a_late_alarm(region):
+    region.minute = 15
+    region.show(range(3, 6), HERE, ELSEWHERE)
+    assert [alarm.late for alarm in region.alarms()] == [False, True]

@@ -29,6 +29,7 @@ from plumewatch.alarm_manager.rules import Rule
 from plumewatch.alarm_manager.settling import settle
 from plumewatch.alarm_manager.tables import alarms, plumes, sightings, verdicts
 from plumewatch.alarm_manager.verdict_log import VerdictLog
+from plumewatch.runtime.topics import LATE_AFTER_S
 from plumewatch.v1.alarms_pb2 import ALARM_STATE_OPEN, SegmentationEvent
 from plumewatch.v1.events_pb2 import VerdictEvent
 
@@ -70,9 +71,11 @@ class Raiser:
                     tracks[fire].seen.append(fire.latest)
         # A verdict changes nothing before its own time, so a fire over by then is not its doing.
         if current := [f for f in tracks if f.latest.time_s >= keyframe.picture.time_s]:
+            # A verdict that was live may since have waited for this service or its database.
+            late = verdict.late or self._ledger.clock() - keyframe.picture.time_s > LATE_AFTER_S
             with self._ledger.changing() as draft:
                 for fire in current:
-                    self._record(draft, fire, tracks[fire], verdict.late)
+                    self._record(draft, fire, tracks[fire], late)
         self._folded[keyframe.view] = confirmer, to_fold[-1].keyframe.id
 
     def take_segmentation(self, event: SegmentationEvent) -> None:
