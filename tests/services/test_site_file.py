@@ -85,6 +85,13 @@ def test_a_file_saved_on_windows_means_what_it_says(tmp_path, encoding):
             "crew: the district north is also written North",
         ),
         (
+            "  - {name: a, push: true, district: north}\n"
+            "  - {name: b, push: true, district: nroth}\n"
+            "notices: {receivers: [{name: crew, apprise_env: A, districts: [north]}]}\n",
+            "no receiver would hear of a fire in the district nroth",
+        ),
+        ("  - {name: a, url: 'http://a/b', interval_s: 900}\n", "longer than interval_s"),
+        (
             "  - {name: a, push: true, tower: t, latitude: 1, longitude: 1}\n"
             "  - {name: b, push: true, tower: t, latitude: 1, longitude: -1}\n",
             "b is over 100 m from the tower t",

@@ -162,6 +162,9 @@ class Camera(Aim):
             "give both latitude and longitude, or neither": (
                 (self.latitude is None) == (self.longitude is None)
             ),
+            "silent_after_s must be longer than interval_s": (
+                not self.url or self.silent_after_s > self.interval_s
+            ),
             "with views, azimuth_deg belongs to each view": (
                 self.azimuth_deg is None or not self.listed_views
             ),
@@ -236,6 +239,9 @@ class Site(Strict):
                     raise ValueError(
                         f"{receiver.name}: the district {name} is also written {other}"
                     )
+        for name in sorted(known - {""}) if notices.receivers else ():
+            if not any(receiver.covers({name}) for receiver in notices.receivers):
+                raise ValueError(f"no receiver would hear of a fire in the district {name}")
         return notices
 
 
