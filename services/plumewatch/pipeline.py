@@ -48,18 +48,21 @@ class Pipeline:
         self, frames: Iterable[Frame], report: Callable[[str], None]
     ) -> Iterator[VerdictEvent]:
         """One for each keyframe. A damaged frame is reported and passed over."""
-        passed_over = None
-        for frame in frames:
+
+        def screened(frame: Frame, is_final: bool = False) -> KeyframeEvent | None:
+            nonlocal passed_over
             try:
-                event = self._screener.screen(frame)
+                event = self._screener.screen(frame, is_final)
             except InputError as error:
                 report(f"frame {frame.index}: {error}")
-                continue
+                return None
             passed_over = None if event else frame
-            if event:
-                yield self._judged(event)
+            return event
+
+        passed_over: Frame | None = None
+        yield from map(self._judged, filter(None, map(screened, frames)))
         # The last frame is the last chance to confirm a fire that starts near the end.
-        if passed_over and (event := self._screener.screen(passed_over, is_final=True)):
+        if passed_over and (event := screened(passed_over, is_final=True)):
             yield self._judged(event)
 
     def _judged(self, event: KeyframeEvent) -> VerdictEvent:
