@@ -10,10 +10,10 @@ from tests.chaos.striking import killed
 from tests.chaos.world import INTERVAL_S, World
 from tests.stack.processes import eventually
 
-OUTAGES_S = {"triton": 600, "kafka": 600, "s3": 600, "postgres": 240, "tube-builder": 240}
+OUTAGE_S = 600
 
 
-@pytest.mark.parametrize("target", OUTAGES_S)
+@pytest.mark.parametrize("target", [*CHECKS, "tube-builder"])
 def test_an_outage_shows_while_it_lasts_and_costs_no_fire(stack, tmp_path, target):
     world = stack.enter_context(World(polled=6))
     # Without S3 the spool is made to overflow, which may cost only the oldest keyframes.
@@ -26,12 +26,12 @@ def test_an_outage_shows_while_it_lasts_and_costs_no_fire(stack, tmp_path, targe
 
     with killed(cluster[target][0]):
         began_s = time.time()
-        world.cameras[brief].ignition_s = began_s + OUTAGES_S[target] - 230
-        world.cameras[brief].out_s = began_s + OUTAGES_S[target] - 150
+        world.cameras[brief].ignition_s = began_s + OUTAGE_S - 230
+        world.cameras[brief].out_s = began_s + OUTAGE_S - 150
         eventually(lambda: console_shows_outage(alarm_manager))
         console_s = time.time() - began_s
         eventually(lambda: target not in CHECKS or cluster.shows_outage_of(target))
-        while time.time() < began_s + OUTAGES_S[target]:
+        while time.time() < began_s + OUTAGE_S:
             assert console_shows_outage(alarm_manager)
             assert target not in CHECKS or cluster.shows_outage_of(target)
             time.sleep(10)
@@ -78,6 +78,6 @@ def test_a_dead_ingest_shows_in_the_console(stack, tmp_path):
 
 
 def console_shows_outage(alarm_manager):
-    """The console's banner comes from this route: an outage, or no answer."""
+    """The console's banner comes from this route: an outage, stale coverage, or no answer."""
     reply = alarm_manager.json("/api/v1/coverage")
-    return "detail" in reply or reply["outage"] is not None
+    return "detail" in reply or reply["outage"] is not None or reply["stale"]

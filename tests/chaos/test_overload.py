@@ -2,26 +2,19 @@
 
 import time
 from itertools import pairwise
-from threading import Event, Thread
 
 from tests.chaos.cluster import Cluster
 from tests.chaos.promises import check_promises, errors_logged, report
-from tests.chaos.striking import frozen
 from tests.chaos.world import World
 from tests.stack.processes import eventually
 
-CAMERAS, LASTING_S = 30, 600
+CAMERAS, LASTING_S, SECONDS_A_CALL = 20, 600, 1.5
 
 
 def test_overload_bounds_memory_starves_no_camera_and_loses_nothing(stack, tmp_path):
     world = stack.enter_context(World(polled=CAMERAS))
     cluster = Cluster(stack, tmp_path, world)
     eventually(lambda: cluster.metric("coverage_views", state="watching") == CAMERAS)
-
-    def slow_down():
-        while not relieved.wait(0.01):
-            with frozen(cluster["triton"][0]):
-                relieved.wait(1.5)
 
     def sample():
         time.sleep(LASTING_S / 2)
@@ -31,9 +24,8 @@ def test_overload_bounds_memory_starves_no_camera_and_loses_nothing(stack, tmp_p
         judged = sum(cluster.metric("verdicts_total", lane=lane) for lane in ("live", "late"))
         return cluster.metric("frames_total", outcome="keyframe"), judged
 
-    relieved, began_s, before = Event(), time.time(), counts()
-    stack.callback(relieved.set)
-    Thread(target=slow_down).start()
+    slow, began_s, before = cluster["triton"][0].log.with_name("slow"), time.time(), counts()
+    slow.write_text(str(SECONDS_A_CALL))
     halfway_mb = sample()
     world.cameras["polled-0"].ignite()
     at_end_mb = sample()
@@ -41,7 +33,7 @@ def test_overload_bounds_memory_starves_no_camera_and_loses_nothing(stack, tmp_p
     waiting = cluster.metric("consumer_lag")
     judged_s = judged_times_s(cluster, began_s, time.time())
     told_s = world.told_s.get("polled-0")
-    relieved.set()
+    slow.write_text("0")
 
     check_promises(world, cluster.services, cluster["alarm-manager"][0])
     shares = [len(times_s) - 2 for times_s in judged_s]

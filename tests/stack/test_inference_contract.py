@@ -99,6 +99,12 @@ def test_a_bad_input_is_poison_but_a_model_that_always_fails_is_an_outage(triton
             inference.check()
 
 
+def test_a_passing_fault_loses_no_request(triton):
+    (flag := triton.log.with_name("fail-once")).touch()
+    TritonInference(Bundle(), triton.address).run("student", **inputs("student", 1))
+    assert not flag.exists()
+
+
 class Caller:
     def __init__(self, leaves_s=1e9, deadline_s=1e9):
         self.leaves_s, self.deadline_s = (time.monotonic() + s for s in (leaves_s, deadline_s))

@@ -4,6 +4,8 @@ It lets the shipped model repository load unchanged. gRPC, batching and warm-up 
 """
 
 import json
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +27,12 @@ class TritonPythonModel:
         return [self.answer(request) for request in requests]
 
     def answer(self, request):
+        # A test can make it slow, or make it fail once, by a file where Triton runs.
+        if Path("slow").exists():
+            time.sleep(float(Path("slow").read_text() or 0))
+        with suppress(FileNotFoundError):
+            Path("fail-once").unlink()
+            return triton.InferenceResponse(error=triton.TritonError("a passing fault"))
         inputs = {
             name: triton.get_input_tensor_by_name(request, name).as_numpy()
             for name in self.input_names

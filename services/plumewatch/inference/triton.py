@@ -58,11 +58,7 @@ class TritonInference:
         if not self._checked:
             self.check()
         batches = split_batch(inputs, self._configs[model].max_batch_size)
-        try:
-            return np.concatenate([self._infer(model, batch) for batch in batches])
-        except Refused:
-            self._try_zeros(model)
-            raise
+        return np.concatenate([self._infer_or_blame(model, batch) for batch in batches])
 
     def check(self) -> None:
         """Raises Unavailable unless Triton serves the weights that our thresholds were set for."""
@@ -76,6 +72,14 @@ class TritonInference:
         for model in list(self._failing):
             self._try_zeros(model)
         self._checked = True
+
+    def _infer_or_blame(self, model: str, batch: Mapping[str, Array]) -> Array:
+        """Triton's passing faults look like bad requests, so a batch must fail twice to be one."""
+        try:
+            return self._infer(model, batch)
+        except Refused:
+            self._try_zeros(model)
+            return self._infer(model, batch)
 
     def _try_zeros(self, model: str) -> None:
         """A model that fails even on its warm-up input, as after a GPU fault, is an outage."""
