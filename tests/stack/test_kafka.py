@@ -8,9 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import pytest
+from kafka.structs import MemberState
 
+from plumewatch.runtime import kafka_bus
 from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.kafka_bus import KafkaBus
+from plumewatch.runtime.kafka_cluster import KafkaCluster
 from plumewatch.runtime.topics import KEYFRAMES, TOPICS
 from plumewatch.v1.events_pb2 import KeyframeEvent
 from tests.stack.buses import cluster, consuming, once, send
@@ -98,6 +101,28 @@ def test_tls_and_sasl(kafka, unique):
         with connect(**mistake) as bus, pytest.raises(Unavailable, match="TLS or SASL") as caught:
             bus.check()
         assert "mistyped" not in str(caught.value)
+
+
+def test_a_consumer_whose_rejoin_was_left_half_done_is_replaced(bus, monkeypatch):
+    def consumer(self, topic, make=KafkaCluster.consumer):
+        consumers.append(make(self, topic))
+        return consumers[-1]
+
+    def strand(event):
+        """As the library leaves it, now and then, after a long outage."""
+        if not seen:
+            consumers[-1]._coordinator.state = MemberState.REBALANCING
+        seen.append((event.frame, len(consumers)))
+
+    consumers, seen = [], []
+    monkeypatch.setattr(KafkaCluster, "consumer", consumer)
+    monkeypatch.setattr(kafka_bus, "_LONGEST_REBALANCE_S", 5)
+    with consuming(bus, strand):
+        send(bus, "a", 1)
+        [(_, stranded)] = eventually(lambda: seen[:1])
+        eventually(lambda: len(consumers) > stranded)
+        send(bus, "a", 2)
+        eventually(lambda: 2 in dict(seen))
 
 
 def test_a_broker_that_is_killed_loses_nothing(bus, kafka):

@@ -16,6 +16,7 @@ from kafka import (
 )
 from kafka.errors import CommitFailedError, KafkaError, RebalanceInProgressError
 from kafka.partitioner.default import murmur2
+from kafka.structs import MemberState
 
 from plumewatch.runtime.bus import LAG, RETRY_S, Courier, Owns
 from plumewatch.runtime.faults import Unavailable
@@ -24,6 +25,7 @@ from plumewatch.runtime.metrics import gauge
 from plumewatch.runtime.topics import DEAD_LETTERS, E, Topic
 
 _LAG_S = 2
+_LONGEST_REBALANCE_S = 20
 _PARTITIONS = gauge("partitions", "Partitions that this replica consumes.", "topic")
 
 
@@ -99,10 +101,16 @@ class KafkaBus:
     ) -> None:
         name, share = self._cluster.full_name(topic.name), _Share()
         consumer.subscribe([name], listener=share)
-        known, measured_s = None, 0.0
+        known, measured_s, unsettled_s = None, 0.0, None
         while not stop.is_set():
             # One at a time: a slow handler then never holds events that have moved elsewhere.
             batches = consumer.poll(timeout_ms=500, max_records=1)
+            is_member = consumer.group_metadata().state == MemberState.STABLE
+            unsettled_s = None if is_member else unsettled_s or time.monotonic()
+            # When a broker's return changes the metadata, kafka-python may leave its rejoin half
+            # done, for good and with no error. A new consumer starts clean.
+            if unsettled_s and time.monotonic() - unsettled_s > _LONGEST_REBALANCE_S:
+                raise TimeoutError(f"could not join the consumers of {topic.name}")
             if share.partitions is not known:
                 known = share.partitions
                 self._stalled.pop(topic.name, None)
