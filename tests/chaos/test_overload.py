@@ -8,7 +8,7 @@ from tests.chaos.promises import check_promises, errors_logged, report
 from tests.chaos.world import World
 from tests.stack.processes import eventually
 
-CAMERAS, LASTING_S, SECONDS_A_CALL = 20, 600, 1.5
+CAMERAS, LASTING_S, SECONDS_A_CALL = 20, 600, 2
 
 
 def test_overload_bounds_memory_starves_no_camera_and_loses_nothing(stack, tmp_path):

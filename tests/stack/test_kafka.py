@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import pytest
 from kafka.structs import MemberState
 
-from plumewatch.runtime import kafka_bus
+from plumewatch.runtime import kafka_bus, kafka_turns
 from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.kafka_bus import KafkaBus
 from plumewatch.runtime.kafka_cluster import KafkaCluster
@@ -51,6 +51,17 @@ def test_two_consumers_split_the_keys_and_each_knows_its_own(bus):
             send(bus, view, 0)
         eventually(lambda: {event.view for event in seen[0] + seen[1]} == set(views))
         assert [{event.view for event in events} for events in seen] == [owned(0), owned(1)]
+
+
+def test_partitions_with_a_backlog_take_turns(bus, monkeypatch):
+    for frame in range(24):
+        send(bus, f"camera-{frame % 8}", frame)
+    monkeypatch.setattr(kafka_turns, "TURN_S", 0)
+    seen = []
+    with consuming(bus, lambda event: seen.append(event.frame)):
+        eventually(lambda: len(set(seen)) == 24)
+    # Camera 0 is in one partition and camera 1 in the other, which hold 12 events each.
+    assert {0, 1} <= set(once(seen)[:8])
 
 
 def test_an_event_that_the_broker_refuses_is_an_error(bus):

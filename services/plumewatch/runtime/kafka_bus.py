@@ -21,6 +21,7 @@ from kafka.structs import MemberState
 from plumewatch.runtime.bus import LAG, RETRY_S, Courier, Owns
 from plumewatch.runtime.faults import Unavailable
 from plumewatch.runtime.kafka_cluster import TIMEOUT_MS, KafkaCluster
+from plumewatch.runtime.kafka_turns import Turns
 from plumewatch.runtime.metrics import gauge
 from plumewatch.runtime.topics import DEAD_LETTERS, E, Topic
 
@@ -99,12 +100,11 @@ class KafkaBus:
         stop: Event,
         on_share: Callable[[Owns], None] | None,
     ) -> None:
-        name, share = self._cluster.full_name(topic.name), _Share()
+        name, share, turns = self._cluster.full_name(topic.name), _Share(), Turns(consumer)
         consumer.subscribe([name], listener=share)
         known, measured_s, unsettled_s = None, 0.0, None
         while not stop.is_set():
-            # One at a time: a slow handler then never holds events that have moved elsewhere.
-            batches = consumer.poll(timeout_ms=500, max_records=1)
+            batches = turns.poll()
             is_member = consumer.group_metadata().state == MemberState.STABLE
             unsettled_s = None if is_member else unsettled_s or time.monotonic()
             # When a broker's return changes the metadata, kafka-python may leave its rejoin half
@@ -124,9 +124,11 @@ class KafkaBus:
                     LAG.labels(topic.name).set(_lag(consumer))
             for partition, [record] in batches.items():
                 key = (record.key or b"").decode(errors="replace")
-                if self._courier.deliver(
-                    topic, key, record.value or b"", record.timestamp / 1000, handle
-                ):
+                with turns.taken_by(partition):
+                    is_done = self._courier.deliver(
+                        topic, key, record.value or b"", record.timestamp / 1000, handle
+                    )
+                if is_done:
                     # If the partition has moved, its new owner repeats the event, harmlessly.
                     with suppress(CommitFailedError, RebalanceInProgressError):
                         done = {partition: OffsetAndMetadata(record.offset + 1)}

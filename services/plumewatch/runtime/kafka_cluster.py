@@ -73,7 +73,7 @@ class KafkaCluster:
             # A dead replica's share moves after this, and one more heartbeat.
             session_timeout_ms=10_000,
             heartbeat_interval_ms=2000,
-            # Small fetches take the partitions in turn, so no view's backlog holds up the rest.
+            # Little is fetched ahead, since events are taken one by one.
             max_partition_fetch_bytes=16 * 1024,
             metrics_enabled=False,
         )
