@@ -2,6 +2,7 @@
 
 import typer
 
+from plumewatch_training.curve_plot import plot
 from plumewatch_training.detection.command import detector
 from plumewatch_training.segmentation.command import segmentation
 from plumewatch_training.thresholds import thresholds
@@ -27,4 +28,5 @@ app.command()(resnet50)
 app.command()(build_resnet50)
 app.command()(compare)
 app.command()(fine_tune)
+app.command()(plot)
 app.command()(segmentation)
