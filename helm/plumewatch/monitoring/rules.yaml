@@ -172,7 +172,8 @@ groups:
           runbook_url: docs/runbook.md#plumewatchmediaexpiringearly
 
       - alert: PlumewatchBundlesDiffer
-        expr: count(count by (bundle) (plumewatch_running{namespace=~".*"})) > 1
+        # Ingest uses no model, so it is not given the choice of models that the others are.
+        expr: count(count by (bundle) (plumewatch_running{namespace=~".*", component!="ingest"})) > 1
         for: 1h
         labels: {severity: warning}
         annotations:

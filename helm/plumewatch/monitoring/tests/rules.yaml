@@ -190,6 +190,16 @@ tests:
           - {labels: '{alertname="PlumewatchNoticesDelayed", severity="critical"}', value: 1}
           - {labels: '{alertname="PlumewatchNoticeRefused", severity="critical"}', value: 1}
 
+  - name: ingest's bundle is its image's, so models from S3 are no stalled roll-out
+    interval: 1m
+    input_series:
+      - {series: 'plumewatch_running{component="ingest", bundle="shipped"}', values: 1x70}
+      - *tubes
+      - *alarms
+      - *quadtree
+    promql_expr_test:
+      - {eval_time: 70m, expr: *firing}
+
   - name: faults that cost no fire yet are tickets
     interval: 1m
     input_series:
