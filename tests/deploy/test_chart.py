@@ -125,6 +125,7 @@ def test_the_rules_and_dashboards_are_shipped(agency):
     assert alerts
     for alert in alerts:
         assert alert["annotations"]["runbook_url"].startswith("https://wiki.example/")
+        assert alert["labels"]["namespace"] == "fire"
     assert 'namespace="fire"' in str(groups)
     assert "namespace=~" not in str(groups)
     dashboards = agency.of_kind("ConfigMap")["dashboards"]["data"]

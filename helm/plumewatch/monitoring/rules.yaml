@@ -1,5 +1,6 @@
 # `critical` pages: fires could be missed, and the platform is the cause. `warning` is a ticket.
 # The chart narrows each selector's namespace to its own, and completes each runbook_url.
+# It also labels each alert with that namespace, which aggregation drops and routes match on.
 groups:
   - name: plumewatch-pages
     rules:

@@ -7,6 +7,7 @@ metadata:
 spec:
   {{- .Files.Get "monitoring/rules.yaml"
     | replace `namespace=~".*"` (printf `namespace="%s"` .Release.Namespace)
+    | replace "{severity:" (printf `{namespace: "%s", severity:` .Release.Namespace)
     | replace "docs/runbook.md" .Values.monitoring.runbookUrl
     | nindent 2 }}
 {{- end }}
