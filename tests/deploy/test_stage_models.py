@@ -33,6 +33,13 @@ def test_weights_that_their_config_does_not_name_are_refused(tmp_path):
         stage_models(tmp_path / "copy", str(source))
 
 
+def test_a_later_version_that_triton_would_prefer_is_refused(tmp_path):
+    source = shutil.copytree(SHIPPED, tmp_path / "source")
+    shutil.copytree(source / "teacher/1", source / "student/2")
+    with pytest.raises(InputError, match=r"student/2/model\.onnx is not version 1"):
+        stage_models(tmp_path / "copy", str(source))
+
+
 def test_a_wrong_source_is_refused(tmp_path):
     with pytest.raises(InputError, match="not a model repository"):
         stage_models(tmp_path, str(SHIPPED / "student"))

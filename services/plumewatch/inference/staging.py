@@ -1,6 +1,7 @@
 """Puts a model repository on a container's own disk, before its server starts."""
 
 import hashlib
+import re
 from pathlib import Path
 
 from google.protobuf import text_format
@@ -17,6 +18,9 @@ def copy_repository(source: str, folder: Path) -> None:
     keys = [stored.key for stored in origin.list() if stored.size]
     if not any(Path(key).parts[1:] == ("config.pbtxt",) for key in keys):
         raise InputError(f"{source}: not a model repository: it has no MODEL/config.pbtxt")
+    # Triton serves a model's highest version, but only the first one's weights are checked.
+    if later := [key for key in keys if re.match(r"[^/]+/(?!1/)\d+/", key)]:
+        raise InputError(f"{source}: {later[0]} is not version 1: give each bundle its own prefix")
     for key in keys:
         copy.put(key, origin.get(key))
     # The services trust the digest that Triton reports, and Triton only reads it from the config.
