@@ -105,7 +105,7 @@ services:
 
   triton:
     <<: *server
-    image: nvcr.io/nvidia/tritonserver:26.08-py3
+    image: nvcr.io/nvidia/tritonserver:26.05-py3
     user: "1000"
     command:
       - tritonserver

@@ -95,7 +95,8 @@ services:
 
 # Also takes affinity and runtimeClassName. For a cluster with no GPU, see values-cpu.yaml.
 triton:
-  image: nvcr.io/nvidia/tritonserver:26.08-py3
+  # It has TensorRT 10. TensorRT 11, as in 26.08, cannot turn an FP32 network into FP16.
+  image: nvcr.io/nvidia/tritonserver:26.05-py3
   replicas: 2
   autoscaling: {enabled: false, maxReplicas: 4}
   gpus: 1
