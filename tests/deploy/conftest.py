@@ -17,8 +17,8 @@ from tests.stack.deployments import PLUMEWATCH
 
 SITE = """
 cameras:
-  - {name: tower-0, push: true}
-  - {name: tower-1, push: true}
+  - {name: tower-0, push: true, silent_after_s: 7200}
+  - {name: tower-1, push: true, silent_after_s: 7200}
 notices:
   receivers:
     - {name: dispatch, webhook_env: DISPATCH_URL, secret_file: notes/DISPATCH_SECRET}

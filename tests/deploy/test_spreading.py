@@ -5,7 +5,7 @@ import socket
 import socketserver
 import struct
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from threading import Thread
 
 import httpx2
@@ -13,6 +13,7 @@ import numpy as np
 
 from plumewatch.inference.bundle import SHIPPED, Bundle
 from plumewatch.inference.triton import TritonInference
+from plumewatch.runtime.faults import Unavailable
 from tests.deploy.chart import VALUES, render
 from tests.stack import servers
 from tests.stack.processes import eventually, free_port
@@ -34,6 +35,13 @@ class HeadlessService(socketserver.BaseRequestHandler):
         answers = b"".join(record + socket.inet_aton(host) for host in hosts)
         connection.sendto(header + question + answers, self.client_address)
         self.server.has_refused = flags == NO_SUCH_NAME
+
+
+def has_connected(inference):
+    with suppress(Unavailable):
+        inference.check()
+        return True
+    return False
 
 
 def test_calls_follow_the_replicas(tmp_path):
@@ -67,6 +75,7 @@ def test_calls_follow_the_replicas(tmp_path):
                 inference.run("student", features=np.zeros((1, 30, 1024), np.float32))
             return answered(old) - before[0], answered(new) - before[1]
 
+        eventually(lambda: has_connected(inference))
         eventually(lambda: shares(4) == (4, 0))
         names.hosts = HOSTS
         eventually(lambda: shares(2) == (1, 1))

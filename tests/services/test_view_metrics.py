@@ -18,18 +18,18 @@ def samples(name):
 def test_ten_thousand_views_are_all_counted_and_only_the_stalest_named():
     views = [f"tower-{number}/main" for number in range(10_000)]
     analysed_s = dict.fromkeys(views, time.time()) | dict.fromkeys(views[-3:], time.time() - 1000)
-    report_views(dict.fromkeys(views, "watching"), analysed_s, STATES)
+    report_views([(view, "watching") for view in views], analysed_s, STATES)
     assert samples("coverage_views")["watching"] == 10_000
     assert samples("views_older_than")["900"] == 3
     ages_s = samples("view_age_seconds")
     assert len(ages_s) == MOST_NAMED_VIEWS
     assert min(ages_s[view] for view in views[-3:]) >= 1000
 
-    report_views({}, {}, STATES)
+    report_views([], {}, STATES)
     assert (samples("coverage_views")["watching"], samples("view_age_seconds")) == (0, {})
 
 
-def test_a_camera_is_lost_when_nothing_comes_from_any_of_its_views():
-    states = {"a/1": "silent", "a/2": "unreachable", "b/1": "silent", "b/2": "frozen"}
+def test_a_tower_is_lost_when_nothing_comes_from_any_of_its_views():
+    states = [("a", "silent"), ("a", "unreachable"), ("b", "silent"), ("b", "frozen")]
     report_views(states, {}, STATES)
-    assert samples("cameras_lost") == {None: 1}
+    assert (samples("towers"), samples("towers_lost")) == ({None: 2}, {None: 1})

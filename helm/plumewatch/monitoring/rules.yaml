@@ -67,16 +67,15 @@ groups:
           summary: "Cameras that no ingest replica reads: {{ $value }}"
           runbook_url: docs/runbook.md#plumewatchcamerasunowned
 
-      - alert: PlumewatchMostCamerasLost
-        # One tower may carry several cameras, so a few are not enough, unless they are all there is.
+      - alert: PlumewatchMostTowersLost
+        # One tower's outage is for operators, even where it is the only one.
         expr: |
-          max(plumewatch_cameras_lost{namespace=~".*"}) > max(plumewatch_site_cameras{namespace=~".*"}) / 2
-            and max(plumewatch_cameras_lost{namespace=~".*"}) >= clamp_max(max(plumewatch_site_cameras{namespace=~".*"}), 5)
+          max(plumewatch_towers_lost{namespace=~".*"}) > clamp_min(max(plumewatch_towers{namespace=~".*"}) / 2, 1)
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: "Most cameras are unreachable or silent at once: {{ $value }}"
-          runbook_url: docs/runbook.md#plumewatchmostcameraslost
+          summary: "Most towers are unreachable or silent at once: {{ $value }}"
+          runbook_url: docs/runbook.md#plumewatchmosttowerslost
 
       - alert: PlumewatchFramesShed
         expr: |

@@ -3,7 +3,7 @@
 import heapq
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
@@ -13,7 +13,8 @@ from plumewatch.runtime.metrics import PREFIX, REGISTRY, gauge
 MOST_NAMED_VIEWS = 200
 _AGES_S = (60, 120, 300, 900, 3600)
 _STATES = gauge("coverage_views", "The site's views, by state.", "state")
-_LOST = gauge("cameras_lost", "Cameras of which every view is unreachable or silent.")
+_TOWERS = gauge("towers", "Towers in the site file.")
+_LOST = gauge("towers_lost", "Towers of which every view is unreachable or silent.")
 _LOST_STATES = ("unreachable", "silent")
 
 
@@ -49,13 +50,13 @@ REGISTRY.register(_AGES)
 
 
 def report_views(
-    states: Mapping[str, str], analysed_s: Mapping[str, float], all_states: Iterable[str]
+    states: Collection[tuple[str, str]], analysed_s: Mapping[str, float], all_states: Iterable[str]
 ) -> None:
-    """Each view's state, and the capture time of its last analysed frame if it has had one."""
-    counts = Counter(states.values())
+    """Each view's tower and state; and, by view, the capture time of its last analysed frame."""
+    counts = Counter(state for _, state in states)
     for state in all_states:
         _STATES.labels(state).set(counts[state])
-    cameras = {view: view.partition("/")[0] for view in states}
-    heard = {cameras[view] for view, state in states.items() if state not in _LOST_STATES}
-    _LOST.set(len(set(cameras.values()) - heard))
+    towers = {tower for tower, _ in states}
+    _TOWERS.set(len(towers))
+    _LOST.set(len(towers - {tower for tower, state in states if state not in _LOST_STATES}))
     _AGES.analysed_s = dict(analysed_s)

@@ -13,7 +13,8 @@ tests:
       - {series: plumewatch_canary_passed_timestamp_seconds, values: 0+60x120}
       - {series: 'plumewatch_site_cameras{instance="i"}', values: 6x120}
       - {series: 'plumewatch_cameras{instance="i"}', values: 6x120}
-      - {series: plumewatch_cameras_lost, values: 4x120}
+      - {series: plumewatch_towers, values: 1x120}
+      - {series: plumewatch_towers_lost, values: 1x120}
       - {series: 'plumewatch_coverage_views{state="unreachable"}', values: 32x120}
       - {series: 'plumewatch_coverage_views{state="blacked_out"}', values: 16x120}
       - {series: 'plumewatch_coverage_views{state="not_analysed"}', values: 0x120}
@@ -133,13 +134,13 @@ tests:
       - *tubes
       - *alarms
       - *quadtree
-      - {series: plumewatch_site_cameras, values: 40x30}
-      - {series: plumewatch_cameras_lost, values: 20x9 21x20}
+      - {series: plumewatch_towers, values: 40x30}
+      - {series: plumewatch_towers_lost, values: 20x9 21x20}
     promql_expr_test: &lost_at_15m
       - {eval_time: 14m, expr: *firing}
       - eval_time: 15m
         expr: *firing
-        exp_samples: [{labels: '{alertname="PlumewatchMostCamerasLost", severity="critical"}', value: 1}]
+        exp_samples: [{labels: '{alertname="PlumewatchMostTowersLost", severity="critical"}', value: 1}]
 
   - name: losing all of a small site pages
     interval: 1m
@@ -148,8 +149,8 @@ tests:
       - *tubes
       - *alarms
       - *quadtree
-      - {series: plumewatch_site_cameras, values: 3x30}
-      - {series: plumewatch_cameras_lost, values: 2x9 3x20}
+      - {series: plumewatch_towers, values: 2x30}
+      - {series: plumewatch_towers_lost, values: 1x9 2x20}
     promql_expr_test: *lost_at_15m
 
   - name: one shed frame is nothing and one dead letter a ticket; a stream of either pages

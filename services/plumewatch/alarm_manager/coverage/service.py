@@ -51,7 +51,7 @@ class Coverage:
         views, evidence = self._sweeper.sweep()
         known = (evidence[view.id] for view in views if view.id in evidence)
         report_views(
-            {view.id: _METRIC_STATES.get(view.state, "waiting") for view in views},
+            [(view.tower, _METRIC_STATES.get(view.state, "waiting")) for view in views],
             {each.view: each.analysed_s for each in known if each.analysed_s is not None},
             set(_METRIC_STATES.values()),
         )
