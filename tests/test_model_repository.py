@@ -1,10 +1,12 @@
 import hashlib
+import shutil
 
 import onnx
 import pytest
 from google.protobuf import text_format
 from tritonclient.grpc import model_config_pb2
 
+from plumewatch.errors import InputError
 from plumewatch.inference.bundle import SHIPPED, Bundle
 
 MODELS = sorted(folder.name for folder in SHIPPED.iterdir() if folder.is_dir())
@@ -47,6 +49,25 @@ def test_the_card_gives_the_command_and_the_terms(model):
     assert "may reach the weights" in card
 
 
-def test_the_weights_leave_room_for_larger_heads():
+def test_the_committed_weights_stay_small():
     assert {"detector", "encoder", "teacher", "student"} <= set(MODELS)
-    assert sum(file.stat().st_size for file in SHIPPED.rglob("*")) < 30e6
+    files = [*SHIPPED.rglob("*"), *SHIPPED.with_name("resnet50_parts").rglob("*")]
+    assert sum(file.stat().st_size for file in files) < 40e6
+
+
+def test_a_verifier_of_another_encoder_is_refused(tmp_path):
+    for model in ("encoder", "teacher"):
+        shutil.copytree(SHIPPED / model, tmp_path / model)
+    shutil.copytree(SHIPPED.with_name("resnet50_parts") / "resnet50_student", tmp_path / "student")
+    Bundle(tmp_path, verifier="teacher").check_pair()
+    with pytest.raises(InputError, match="student was not trained on this encoder"):
+        Bundle(tmp_path).check_pair()
+
+
+def test_resnet50_says_how_it_is_built():
+    with pytest.raises(InputError, match="plumewatch train build-resnet50"):
+        Bundle(encoder="resnet50").check_pair()
+
+
+def test_each_choice_is_another_version():
+    assert Bundle().version != Bundle(verifier="teacher").version

@@ -22,6 +22,7 @@ def test_the_wheel_detects_with_its_own_weights(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert not [name for name in wheel.namelist() if "resnet50_" in name or "layers" in name]
         wheel.extractall(tmp_path / "site")
     write_stills(Scene(0, ignition_s=120), tmp_path / "ridge", range(0, 720, 60))
     output = subprocess.check_output(
