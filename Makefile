@@ -18,7 +18,7 @@ else
 endif
 
 test: setup-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: setup-dev
 	$(BIN)/ruff check

@@ -18,5 +18,5 @@ test-stack: setup-dev
 
 up: setup
 	@rm -rf out/up
-	@echo "These cameras are simulated. Alarms: http://localhost:8080/api/v1/alarms (Ctrl-C stops)"
+	@echo "These cameras are simulated. The console: http://localhost:8080/ (Ctrl-C stops)"
 	@$(BIN)/plumewatch up --simulate --data-dir out/up
