@@ -3,12 +3,15 @@
 import time
 from itertools import pairwise
 
-from tests.chaos.cluster import Cluster
+import numpy as np
+
+from tests.chaos.cluster import ONE_OF_EACH, Cluster
 from tests.chaos.promises import check_promises, errors_logged, report
 from tests.chaos.world import World
 from tests.stack.processes import eventually
 
-CAMERAS, LASTING_S, SECONDS_A_CALL = 20, 600, 2
+CAMERAS, LASTING_S, SECONDS_A_CALL = 24, 600, 2
+PICTURE_MB = 288 * 224 * 3 / 1e6
 
 
 def test_overload_bounds_memory_starves_no_camera_and_loses_nothing(stack, tmp_path):
@@ -26,9 +29,9 @@ def test_overload_bounds_memory_starves_no_camera_and_loses_nothing(stack, tmp_p
 
     slow, began_s, before = cluster["triton"][0].log.with_name("slow"), time.time(), counts()
     slow.write_text(str(SECONDS_A_CALL))
-    halfway_mb = sample()
-    world.cameras["polled-0"].ignite()
-    at_end_mb = sample()
+    # By then the queue is as long as it gets.
+    world.cameras["polled-0"].ignition_s = began_s + 180
+    halfway_mb, at_end_mb = sample(), sample()
     offered, served = (now - then for now, then in zip(counts(), before, strict=True))
     waiting = cluster.metric("consumer_lag")
     judged_s = judged_times_s(cluster, began_s, time.time())
@@ -49,7 +52,10 @@ def test_overload_bounds_memory_starves_no_camera_and_loses_nothing(stack, tmp_p
         at_end_mb=list(map(round, at_end_mb)),
     )
     assert offered >= 3 * served
-    assert all(end < half + 30 for half, end in zip(halfway_mb, at_end_mb, strict=True))
+    # The tube builder's cache has a bound of its own, which these small pictures do not reach.
+    cached_mb = [served / 2 * PICTURE_MB * (name == "tube-builder") for name in ONE_OF_EACH]
+    growth_mb = np.subtract(at_end_mb, halfway_mb) - cached_mb
+    assert growth_mb.max() < 30
     assert min(shares) >= served / CAMERAS / 2
     assert told_s
     # What could not be served was put off, and is all judged now.
