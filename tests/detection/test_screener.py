@@ -33,6 +33,12 @@ def test_quiet_video_has_an_opening_and_then_a_ceiling():
     assert times(event.picture for event in events) == [0, 2, 4, 6, 8, 10, 40, 70, 100]
 
 
+def test_a_phase_shortens_one_wait_only():
+    screener = Screener("ridge", MemoryStore(), phase=0.5)
+    events = screen(range(0, 101, 2), video=True, screener=screener)
+    assert times(event.picture for event in events)[5:] == [10, 30, 60, 90]
+
+
 def test_busy_video_has_a_floor():
     events = screen(range(0, 51, 2), lambda t: picture(puff_x=20 + 4 * t), video=True)
     assert times(event.picture for event in events)[5:] == [10, 20, 30, 40, 50]

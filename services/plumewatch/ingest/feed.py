@@ -3,6 +3,7 @@
 import os
 import socket
 import time
+import zlib
 from contextlib import suppress
 from threading import RLock
 
@@ -98,7 +99,8 @@ class Feed:
         if last and frame.time_s <= last.picture.time_s:
             return self._take_late(view_id, frame, last)
         if view_id not in self._views:
-            screener = Screener(view_id, self._packer, last)
+            phase = zlib.crc32(view_id.encode()) / 2**32
+            screener = Screener(view_id, self._packer, last, phase)
             self._views[view_id] = screener, Eye(screener.preview)
         screener, eye = self._views[view_id]
         try:

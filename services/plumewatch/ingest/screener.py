@@ -21,11 +21,18 @@ _LONGEST_GAP_S = 20 * 60
 
 
 class Screener:
-    def __init__(self, view: str, store: MediaStore, last: KeyframeEvent | None = None) -> None:
-        """Give the view's `last` event to go on where another screener stopped."""
+    def __init__(
+        self, view: str, store: MediaStore, last: KeyframeEvent | None = None, phase: float = 0
+    ) -> None:
+        """Give the view's `last` event to go on where another screener stopped.
+
+        A `phase` from 0 to 1 shortens video's first quiet wait, so that cameras which start
+        together do not give their keyframes together for ever after.
+        """
         self._view = view
         self._store = store
         self._last = last
+        self._ceiling_s = _CEILING_S - phase * (_CEILING_S - _FLOOR_S)
         self._first_s: float | None = None
         self._looked_s = -float("inf")
         self._preview: tuple[Array, tuple[int, int]] | None = None
@@ -49,7 +56,7 @@ class Screener:
         is_wanted = is_final or frame.time_s - self._first_s <= _OPENING_S
         if since_s <= 0 or (since_s < _FLOOR_S and not is_wanted):
             return None
-        is_due = frame.lead_in is None or since_s >= _CEILING_S
+        is_due = frame.lead_in is None or since_s >= self._ceiling_s
         # Decoding is a quiet camera's whole cost, and what has changed is still there next time.
         if frame.time_s - self._looked_s < _FLOOR_S and not (is_due or is_wanted):
             return None
@@ -62,6 +69,8 @@ class Screener:
         if change is Change.NONE and not (is_due or is_wanted):
             return None
 
+        if self._ceiling_s <= since_s < _CEILING_S:
+            self._ceiling_s = _CEILING_S
         event = self._stored(frame)
         event.moved = change is Change.CAMERA_MOVED
         if self._last and not event.moved and since_s <= _LONGEST_GAP_S:
