@@ -1,6 +1,7 @@
 """One contract for the alarm manager's records: SQLite, and PostgreSQL."""
 
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -60,12 +61,12 @@ def records(database):
     return Records(database)
 
 
-def raiser_on(database):
-    return Raiser(Ledger(database, Site()), lambda _: RULE)
+def raiser_on(database, clock=time.time):
+    return Raiser(Ledger(database, Site(), clock=clock), lambda _: RULE)
 
 
-def take(database, verdicts):
-    raiser = raiser_on(database)
+def take(database, verdicts, clock=time.time):
+    raiser = raiser_on(database, clock)
     for each in verdicts:
         raiser.take_verdict(each)
 
@@ -90,7 +91,7 @@ def test_replicas_that_start_together_migrate_to_the_tables_in_the_code(connect)
 
 
 def test_the_alarms_are_the_confirmers_fires(database, records):
-    take(database, TWO_FIRES)
+    take(database, TWO_FIRES, clock=lambda: LONG_AGO_S)
     confirmer = Confirmer(RULE)
     fires = [fire for each in TWO_FIRES for fire in confirmer.add(each)]
     assert raised(records) == [(4, WEST[0]), (12, EAST[0])]
@@ -121,7 +122,8 @@ def test_verdicts_in_any_order_give_one_alarm_a_fire(database, records, seed):
 def test_a_backlog_joins_a_live_alarm_opens_a_late_one_and_retracts_none(database, records):
     live = [verdict(n, WEST) for n in (20, 22, 24)]
     backlog = [verdict(n, WEST, *[EAST] * (n < 8), late=True) for n in range(20)]
-    take(database, [*live, *backlog, verdict(21, late=True), verdict(25, WEST)])
+    verdicts = [*live, *backlog, verdict(21, late=True), verdict(25, WEST)]
+    take(database, verdicts, clock=lambda: LONG_AGO_S + 25 * 60)
     assert raised(records) == [(24, WEST[0]), (2, EAST[0])]
     assert [alarm.late for alarm in oldest_first(records)] == [False, True]
 
