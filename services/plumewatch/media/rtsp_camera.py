@@ -1,6 +1,8 @@
 """RTSP cameras, over TCP: with UDP, lost packets smear the picture."""
 
-from collections.abc import Iterator
+import math
+import time
+from collections.abc import Iterable, Iterator
 from threading import Event
 
 import av
@@ -10,10 +12,11 @@ from plumewatch.media.decoder import MAX_VIDEO_PIXELS
 from plumewatch.media.frames import Frame, Report
 from plumewatch.media.packets import PacketReader
 from plumewatch.media.screening import screened_frames
-from plumewatch.media.timeline import Timeline
+from plumewatch.media.timeline import Entry, Timeline
 from plumewatch.media.urls import LOGIN_REFUSED, CameraUrl
 
 SILENCE_S = 15.0
+_NAP_S, _WAITED_S, _ON_TIME_S = 0.2, 0.01, 0.06
 _OPTIONS = {
     "rtsp_transport": "tcp",
     "allowed_media_types": "video",
@@ -35,7 +38,7 @@ class RtspCamera:
                 url, "r", "rtsp", _OPTIONS, timeout=SILENCE_S, metadata_errors="replace"
             ) as container:
                 reader = PacketReader(container)
-                entries = reader.read(hang_up)
+                entries = _in_bursts(reader.read(hang_up), hang_up)
                 yield from screened_frames(entries, timeline, reader.step_s, reader.depth, report)
         except av.error.ExitError:
             raise InputError(f"the camera did not answer for {SILENCE_S:g} s") from None
@@ -46,3 +49,19 @@ class RtspCamera:
         except av.FFmpegError as error:
             # Only `strerror`: the whole message quotes the URL.
             raise InputError(f"cannot read the camera: {error.strerror}") from None
+
+
+def _in_bursts(entries: Iterable[Entry], hang_up: Event) -> Iterator[Entry]:
+    """Naps whenever it has caught up: waking for every packet would be most of a camera's cost."""
+    least_delay_s, asked_s = math.inf, time.monotonic()
+    for entry in entries:
+        came_s = time.monotonic()
+        yield entry
+        if entry.stamp_s is not None:
+            delay_s = came_s - entry.stamp_s
+            # It creeps up, or a camera with a slow clock would never again seem on time.
+            least_delay_s = min(least_delay_s + 1e-5, delay_s)
+            # A wait alone may be a busy machine, and being on time alone may hide a backlog.
+            if came_s - asked_s > _WAITED_S and delay_s < least_delay_s + _ON_TIME_S:
+                hang_up.wait(_NAP_S)
+        asked_s = time.monotonic()
