@@ -89,6 +89,11 @@ class TestWithAQuickHash:
         waits_s = (-30, IDLE_S - 1, IDLE_S - 1, IDLE_S)
         assert [status_after(wait_s) for wait_s in waits_s] == [200, 200, 200, 401]
 
+    def test_a_usual_reply_cannot_undo_a_sign_out(self, browser):
+        sign_in(browser)
+        reply = browser.get("/page")
+        assert (reply.status_code, "set-cookie" in reply.headers) == (200, False)
+
     def test_nothing_in_the_file_lets_anyone_in_and_a_key_is_no_password(self, browser, file):
         key = add_key(file, "dispatch", "admin")
         user, stored = json.loads(file.read_text())["credentials"]

@@ -2,6 +2,7 @@
 
 import base64
 import ipaddress
+import math
 from contextlib import suppress
 from hmac import compare_digest
 
@@ -15,6 +16,8 @@ from plumewatch.runtime.settings import Settings, variable
 
 IDLE_S = 12 * 3600
 """A sign-in ends this long after its last request, so an open console never drops out."""
+# Seldom, since a reply that is on its way at a sign-out would bring the cookie back.
+_RENEWED_AFTER_S = 600
 
 
 class Gate:
@@ -55,7 +58,7 @@ class Gate:
         self._refresh()
         is_key = token.startswith(KEY_PREFIX)
         found = self._by_hash.get(digest(token if is_key else token.partition(".")[0]))
-        if not found or not (is_key or _is_current(token, found)):
+        if not found or not (is_key or _age_s(token, found) < IDLE_S):
             return STRANGER
         return Caller(found.name, found.scopes, found.cameras, token)
 
@@ -69,10 +72,12 @@ class Gate:
         return _signer(user).sign(proof).decode()
 
     def renewed(self, cookie: str) -> str:
-        """The same sign-in, dated now; or "" if it has ended."""
+        """The same sign-in, dated now; or "" if it is still fresh, or has ended."""
         proof = cookie.partition(".")[0]
         user = self._by_hash.get(digest(proof))
-        return _signer(user).sign(proof).decode() if user and _is_current(cookie, user) else ""
+        if user and _RENEWED_AFTER_S <= _age_s(cookie, user) < IDLE_S:
+            return _signer(user).sign(proof).decode()
+        return ""
 
     def _refresh(self) -> None:
         try:
@@ -97,13 +102,13 @@ def _signer(user: Credential) -> TimestampSigner:
     return TimestampSigner(user.salt, "sign-in", digest_method="sha256", key_derivation="hmac")
 
 
-def _is_current(cookie: str, user: Credential) -> bool:
+def _age_s(cookie: str, user: Credential) -> float:
     # Not `max_age`, which refuses a cookie from a replica whose clock is a second ahead.
     with suppress(BadData):
         signer = _signer(user)
         _, signed = signer.unsign(cookie, return_timestamp=True)
-        return signer.get_timestamp() - signed.timestamp() < IDLE_S
-    return False
+        return signer.get_timestamp() - signed.timestamp()
+    return math.inf
 
 
 def token_in(authorization: str) -> str:
