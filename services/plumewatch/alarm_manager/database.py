@@ -20,6 +20,8 @@ from plumewatch.runtime.faults import Unavailable
 _MIGRATION_LOCK = int.from_bytes(b"plume")
 # Alembic keeps its context in a global.
 _ALEMBIC = Lock()
+# Of two connections that switch a new file to WAL together, one fails instead of waiting.
+_JOURNAL = Lock()
 _POSTGRES_OPTIONS = {"connect_timeout": 5, "tcp_user_timeout": 20_000, "keepalives_idle": 10}
 
 
@@ -105,4 +107,5 @@ def _engine(text: str) -> Engine:
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
+    with _JOURNAL:
+        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
