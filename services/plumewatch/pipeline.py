@@ -48,6 +48,7 @@ class Pipeline:
         self, frames: Iterable[Frame], report: Callable[[str], None]
     ) -> Iterator[VerdictEvent]:
         """One for each keyframe. A damaged frame is reported and passed over."""
+        passed_over: Frame | None = None
 
         def screened(frame: Frame, is_final: bool = False) -> KeyframeEvent | None:
             nonlocal passed_over
@@ -59,7 +60,6 @@ class Pipeline:
             passed_over = None if event else frame
             return event
 
-        passed_over: Frame | None = None
         yield from map(self._judged, filter(None, map(screened, frames)))
         # The last frame is the last chance to confirm a fire that starts near the end.
         if passed_over and (event := screened(passed_over, is_final=True)):
